@@ -1,0 +1,1 @@
+"""Profiles, calibration, enrolment and verification."""

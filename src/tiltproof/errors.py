@@ -1,0 +1,13 @@
+"""The one error that Tiltproof raises on purpose."""
+
+
+class TiltproofError(Exception):
+    """Input that cannot be used. `code` is stable; `message` names the cause."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message

@@ -1,0 +1,1 @@
+"""Fictional documents, holograms, attacks and cameras."""

@@ -1,0 +1,46 @@
+"""One picture of a capture."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import cv2
+
+from tiltproof.arrays import Array, Rgb
+
+THUMBNAIL_SIDE = 48
+
+# A thumbnail's pixel averages this many samples each way: enough against aliasing, and most rows go unread.
+SAMPLES_PER_SIDE = 4
+
+
+class Frame(Protocol):
+    """A frame stays valid after its capture is closed, and may be used from any thread."""
+
+    @property
+    def time_s(self) -> float:
+        """Seconds since the first frame; strictly increasing."""
+
+    def rgb(self) -> Rgb:
+        """The upright picture, with square pixels; C-contiguous."""
+
+    def thumbnail(self) -> Array:
+        """(48, 48) uint8 grey of the whole picture, in an orientation that is fixed for the capture."""
+
+
+@dataclass(frozen=True, eq=False)
+class StillFrame:
+    time_s: float
+    pixels: Rgb
+
+    def rgb(self) -> Rgb:
+        return self.pixels
+
+    def thumbnail(self) -> Array:
+        return cv2.cvtColor(shrink(self.pixels), cv2.COLOR_RGB2GRAY)
+
+
+def shrink(picture: Array) -> Array:
+    """The picture at a thumbnail's size, in its own type and channels."""
+    side = THUMBNAIL_SIDE * SAMPLES_PER_SIDE
+    samples = cv2.resize(picture, (side, side), interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(samples, (THUMBNAIL_SIDE, THUMBNAIL_SIDE), interpolation=cv2.INTER_AREA)

@@ -1,0 +1,38 @@
+"""The eight ways that a picture can be stored."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+
+from tiltproof.arrays import Rgb
+
+
+@dataclass(frozen=True)
+class Orientation:
+    """What makes a stored picture upright: a transposition first, then flips."""
+
+    transpose: bool = False
+    flip_x: bool = False
+    flip_y: bool = False
+
+    @classmethod
+    def from_exif(cls, tag: object) -> Self:
+        return cls(tag in (5, 6, 7, 8), tag in (2, 3, 6, 7), tag in (3, 4, 7, 8))
+
+    @classmethod
+    def from_display_matrix(cls, matrix: bytes) -> Self:
+        """FFmpeg's matrix shows the stored point (x, y) at (a x + c y, b x + d y)."""
+        a, b, _, c, d = np.frombuffer(matrix, np.int32, count=5).tolist()
+        if abs(b) > abs(a):
+            return cls(True, c < 0, b < 0)
+        return cls(False, a < 0, d < 0)
+
+    def upright(self, picture: Rgb) -> Rgb:
+        if self.transpose:
+            picture = cv2.transpose(picture)
+        if self.flip_x or self.flip_y:
+            both, columns, rows = -1, 1, 0
+            picture = cv2.flip(picture, rows if not self.flip_x else both if self.flip_y else columns)
+        return np.ascontiguousarray(picture)

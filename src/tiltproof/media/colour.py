@@ -28,6 +28,10 @@ HLG_WHITE_SIGNAL = 0.75
 HEADROOM = 8
 FULL_SCALE = 2**16 - 1
 
+# Limited-range 10-bit Y'CbCr to 16-bit R'G'B', as an affine matrix.
+_BT2020 = FULL_SCALE * np.array([[1, 0, 1.4746], [1, -0.16455, -0.57135], [1, 1.8814, 0]]) / (876, 896, 896)
+BT2020_LEVELS_TO_SIGNAL = np.column_stack([_BT2020, -_BT2020 @ (64, 512, 512)])
+
 # HDR light above this share of white is rolled off, so that a flash on a pale card keeps some colour.
 KNEE = 0.75
 

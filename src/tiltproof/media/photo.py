@@ -3,8 +3,7 @@
 import importlib
 import io
 import re
-import threading
-import warnings
+import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -15,6 +14,7 @@ from tiltproof.arrays import Rgb
 from tiltproof.errors import TiltproofError
 from tiltproof.media import colour
 from tiltproof.media.orientation import Orientation
+from tiltproof.media.quiet import quiet_libtiff, quiet_pillow
 from tiltproof.media.source import Content, Cursor
 
 # Called directly, since `Image.open` obeys a pixel limit and a registry that belong to the host program.
@@ -36,39 +36,44 @@ HEIF_TURN = rb"\x00\x00\x00\x09(irot|imir)"
 # Colour is converted in strips of this many pixels, so that a huge photo is not copied at every step.
 STRIP_PIXELS = 2**22
 
-# Warning filters are global, and two threads that restore them out of turn would leave ours in place.
-_filtering = threading.Lock()
-
 
 def decode_photo(content: Content, kind: str, check_pixels: Callable[[int], None], backdrop: int) -> Rgb:
-    with _pillow(kind):
-        image = _open(content, kind, check_pixels)
+    module, name = READERS[kind].split(":")
+    reader = getattr(importlib.import_module(module), name)
+    with _translating_errors(kind):
+        with quiet_pillow():
+            image: Image.Image = reader(Cursor(content))
+            check_pixels(image.width * image.height)
+            if kind == "TIFF":
+                _load_tiff(image)
         image.load()
-        orientation = _orientation(image, content)
+        with quiet_pillow():
+            orientation = _orientation(image, content)
         stored = _to_srgb(image, backdrop)
         image.close()
     return orientation.upright(stored)
 
 
 @contextmanager
-def _pillow(kind: str) -> Iterator[None]:
+def _translating_errors(kind: str) -> Iterator[None]:
     try:
-        with _filtering, warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module=r"PIL\.")
-            yield
+        yield
     except TiltproofError:
         raise
-    except Image.DecompressionBombError as error:
-        raise TiltproofError("limit_exceeded", f"The {kind} picture has too many pixels.") from error
+    except (Image.DecompressionBombError, MemoryError) as error:
+        raise TiltproofError("limit_exceeded", f"The {kind} picture is too large to decode.") from error
     except Exception as error:  # Pillow's parsers raise nearly every built-in type on bad input
         raise TiltproofError("unreadable", f"The {kind} picture is damaged or cut short.") from error
 
 
-def _open(content: Content, kind: str, check_pixels: Callable[[int], None]) -> Image.Image:
-    module, reader = READERS[kind].split(":")
-    image: Image.Image = getattr(importlib.import_module(module), reader)(Cursor(content))
-    check_pixels(image.width * image.height)
-    return image
+def _load_tiff(image: Image.Image) -> None:
+    """This reader applies the host's pixel limit when it allocates, so it is handed its memory."""
+    tags = image.getexif()
+    image.im = Image.new(
+        image.mode, (tags[ExifTags.Base.ImageWidth], tags[ExifTags.Base.ImageLength]), None
+    ).im
+    with quiet_libtiff():
+        image.load()
 
 
 def _orientation(image: Image.Image, content: Content) -> Orientation:
@@ -80,7 +85,7 @@ def _orientation(image: Image.Image, content: Content) -> Orientation:
         return Orientation.from_exif(tag)
     try:
         return Orientation.from_exif(image.getexif().get(ExifTags.Base.Orientation))
-    except (SyntaxError, ValueError):  # editors leave broken EXIF on sound pictures
+    except (SyntaxError, ValueError, struct.error):  # editors leave broken EXIF on sound pictures
         return Orientation()
 
 

@@ -54,7 +54,7 @@ def _element_length(header: bytes, left: int) -> int | None:
     if id_bytes > 4 or size_bytes > 8:
         return None
     start = id_bytes + size_bytes
-    unknown = 2 ** (7 * size_bytes) - 1
+    unknown = (1 << 7 * size_bytes) - 1
     size = int.from_bytes(header[id_bytes:start]) & unknown
     if header[:id_bytes] in (MATROSKA_SEGMENT, MATROSKA_CLUSTER) and (
         size == unknown or start + size <= left

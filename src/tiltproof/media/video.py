@@ -1,5 +1,6 @@
 """A video file's frames, with a count of what was lost."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -16,10 +17,30 @@ from tiltproof.media.structure import is_whole
 from tiltproof.media.video_frame import VideoFrame
 
 # What phones, browsers and archives write. FFmpeg's hundreds of other decoders never see an upload.
-DECODERS = "h264,hevc,vp8,vp9,libdav1d,mpeg4,h263,mpeg2video,mjpeg,prores,ffv1"
+DECODERS = {
+    "h264",
+    "hevc",
+    "vp8",
+    "vp9",
+    "libdav1d",
+    "mpeg4",
+    "h263",
+    "mpeg2video",
+    "mjpeg",
+    "prores",
+    "ffv1",
+}
+
+# No protocol, so no other file or URL. No decoder either: FFmpeg would try one on every track, before any
+# limit is checked, and at the cost of seven frames on one thread.
+OPEN_NOTHING = {"protocol_whitelist": "none", "codec_whitelist": "none"}
 
 # A decoder holds its padded buffers against its cap, so the cap leaves this much room over the limit.
 PADDING_PIXELS = 2**20
+
+# Each decoding thread holds a frame of its own, and FFmpeg's sixteen would take half a gigabyte at 4K.
+LARGE_FRAME_PIXELS = 2560 * 1440
+LARGE_FRAME_THREADS = 8
 
 # Anamorphic video stays well within this; a header that claims more would only inflate the picture.
 MAX_PIXEL_ASPECT = 4
@@ -31,10 +52,6 @@ class Video:
         self._content = content
         self._demuxer = demuxer
         self._limits = limits
-        self._decoder_options = {
-            "codec_whitelist": DECODERS,
-            "max_pixels": str(min(limits.video_pixels + PADDING_PIXELS, 2**31 - 1)),
-        }
         self._unread: InputContainer | None = self._open()
 
     def close(self) -> None:
@@ -46,13 +63,14 @@ class Video:
         container, self._unread = self._unread or self._open(), None
         with container:
             stream = _main_stream(container)
-            aspect = float(stream.sample_aspect_ratio or 1)
-            aspect = aspect if 1 / MAX_PIXEL_ASPECT <= aspect <= MAX_PIXEL_ASPECT else 1
             clock = Clock(float(stream.time_base or 0))
+            # Matroska has no index up front, and its duration counts from zero, not from the first frame.
+            end_s = (container.duration or 0) / av.time_base if self._demuxer == "matroska" else 0
             for coded in self._decode(container, stream):
                 # AVI stores only the times of decoding.
                 time_s = clock.tick(coded.dts if self._demuxer == "avi" else coded.pts)
-                self._limits.enforce("duration_s", time_s)
+                aspect = _pixel_aspect(stream)
+                self._limits.enforce("duration_s", max(time_s, end_s - clock.origin_s))
                 self._limits.enforce("video_pixels", coded.width * coded.height * max(aspect, 1))
                 yield VideoFrame(time_s, coded, aspect)
 
@@ -62,8 +80,7 @@ class Video:
                 Cursor(self._content),
                 mode="r",
                 format=self._demuxer,
-                options=self._decoder_options,
-                container_options={"protocol_whitelist": "none"},
+                container_options=OPEN_NOTHING,
                 buffer_size=CHUNK_BYTES,
                 metadata_errors="replace",
             )
@@ -83,17 +100,16 @@ class Video:
         index = stream.index_entries
         self._limits.enforce("video_pixels", stream.width * stream.height)
         self._limits.enforce("frames", len(index))
-        if self._demuxer == "matroska":
-            span = (container.duration or 0) - (container.start_time or 0)
-            self._limits.enforce("duration_s", span / av.time_base)
-        elif len(index) > 1:
+        if len(index) > 1:
             span = index[-1].timestamp - index[0].timestamp
             self._limits.enforce("duration_s", span * float(stream.time_base or 0))
 
     def _decode(self, container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
         decoder = stream.codec_context
         decoder.thread_type = "AUTO"
-        decoder.options = dict(self._decoder_options)
+        if stream.width * stream.height > LARGE_FRAME_PIXELS:
+            decoder.thread_count = min(LARGE_FRAME_THREADS, (os.cpu_count() or 1) + 1)
+        decoder.options = {"max_pixels": str(min(self._limits.video_pixels + PADDING_PIXELS, 2**31 - 1))}
         packets = trimmed = decoded = concealed = 0
         for packet in _packets(container, stream):
             if packet is not None:
@@ -131,10 +147,15 @@ def _main_stream(container: InputContainer) -> av.VideoStream:
     if not streams:
         cause = "is audio only" if container.streams.audio else "has no video track"
         raise TiltproofError("unreadable", f"The file {cause}.")
-    streams = [stream for stream in streams if stream.codec_context and stream.name in DECODERS.split(",")]
+    streams = [stream for stream in streams if stream.codec_context and stream.name in DECODERS]
     if not streams:
         raise TiltproofError("unreadable", "The video's codec is not supported.")
     return max(streams, key=lambda stream: (stream.frames != 1, stream.width * stream.height))
+
+
+def _pixel_aspect(stream: av.VideoStream) -> float:
+    aspect = float(stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio or 1)
+    return aspect if 1 / MAX_PIXEL_ASPECT <= aspect <= MAX_PIXEL_ASPECT else 1
 
 
 def _packets(
@@ -142,5 +163,9 @@ def _packets(
 ) -> "Iterator[av.Packet[av.VideoStream] | None]":
     """Every packet up to the end or the first that cannot be read, then the None that drains a decoder."""
     with suppress(av.FFmpegError):
-        yield from (packet for packet in container.demux(stream) if packet.size)
+        for packet in container.demux(stream):
+            if packet.size:
+                yield packet
+            elif packet.dts is None:  # PyAV's end mark; past it, it trips on streams that began mid-file
+                break
     yield None

@@ -33,7 +33,7 @@ class VideoFrame:
 
     def rgb(self) -> Rgb:
         if colour.needs_mapping(self._transfer, self._primaries):
-            picture = colour.to_srgb(self._convert("rgb48le"), self._transfer, self._primaries)
+            picture = colour.to_srgb(self._signal(), self._transfer, self._primaries)
         else:
             picture = self._convert("rgb24")
         if self._width != self._coded.width:
@@ -52,6 +52,15 @@ class VideoFrame:
         luma = shrink(_samples(self._coded, 0, bits))
         signal = np.interp(luma, (black, white), (0, colour.FULL_SCALE)).astype(np.uint16)
         return colour.to_srgb(signal, self._transfer, UNTAGGED)
+
+    def _signal(self) -> Array:
+        """R'G'B' in 16 bits. For what phones write, OpenCV takes a fraction of swscale's time."""
+        coded = self._coded
+        if (coded.format.name, coded.colorspace, self._full_range) != ("yuv420p10le", colour.BT2020, False):
+            return self._convert("rgb48le")
+        luma, *chroma = (_samples(coded, index, bits=10) for index in range(3))
+        chroma = [cv2.resize(plane, (coded.width, coded.height)) for plane in chroma]
+        return cv2.transform(cv2.merge([luma, *chroma]), colour.BT2020_LEVELS_TO_SIGNAL)
 
     def _convert(self, layout: str) -> Array:
         # A new converter costs next to nothing, while a shared one would need a lock across frames.

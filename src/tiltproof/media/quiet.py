@@ -1,0 +1,40 @@
+"""Keeps Pillow's remarks on odd files off standard error, and leaves the host's settings as they were."""
+
+import ctypes
+import logging
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PIL import _imaging
+
+# The settings are global, and two threads that restored them out of turn would leave ours in place.
+_lock = threading.Lock()
+
+
+@contextmanager
+def quiet_pillow() -> Iterator[None]:
+    logger, sink = logging.getLogger("PIL"), logging.NullHandler()
+    with _lock, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module=r"PIL\.")
+        logger.addHandler(sink)
+        try:
+            yield
+        finally:
+            logger.removeHandler(sink)
+
+
+@contextmanager
+def quiet_libtiff() -> Iterator[None]:
+    """For use within `quiet_pillow`. libtiff prints from C, and Pillow has no switch for that."""
+    set_handler = getattr(ctypes.CDLL(_imaging.__file__), "TIFFSetErrorHandler", None)
+    if set_handler is None:  # linked statically
+        yield
+        return
+    set_handler.argtypes, set_handler.restype = [ctypes.c_void_p], ctypes.c_void_p
+    previous = set_handler(None)
+    try:
+        yield
+    finally:
+        set_handler(previous)

@@ -1,6 +1,7 @@
 """Writers of the files that people really send. Each variant holds the same scene as the plain one."""
 
 import io
+import os
 import struct
 from fractions import Fraction
 from functools import partial
@@ -10,6 +11,8 @@ import cv2
 import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, ImageCms
+
+os.environ.setdefault("SVT_LOG", "1")  # the AV1 encoder prints a banner otherwise
 
 # One tick divides the frame time of every common rate.
 TIME_BASE = Fraction(1, 90_000)

@@ -29,8 +29,8 @@ def test_headers_are_refused_before_any_decoding(limit, amount, tmp_path):
 def test_a_matroska_duration_is_refused_at_once_but_a_late_start_is_not(tmp_path):
     path = write_video(clip(), FPS, tmp_path, muxer="matroska", times=3600 + np.arange(12) / FPS)
     assert len(decode(path)[0]) == 12
-    with exceeding("duration_s"), open_capture(path, limits=Limits(duration_s=0.3)):
-        pass
+    with open_capture(path, limits=Limits(duration_s=0.3)) as capture, exceeding("duration_s"):
+        next(capture.frames())
 
 
 @pytest.mark.parametrize(("limit", "amount"), [("duration_s", 0.3), ("frames", 11)])

@@ -39,9 +39,12 @@ def test_strips_join_up(tmp_path, monkeypatch):
 
 
 def grey_ink_profile():
-    """An ICC profile of a press on which bare paper is white, and any solid ink has a lightness of 50."""
+    """An ICC profile of a press whose three coloured inks are all grey, with a lightness of 50."""
     ramp = bytes(range(256))
-    lab = [(128 if any(inks) else 255, 128, 128) for inks in itertools.product((0, 1), repeat=4)]
+    lab = [
+        (0 if inks[3] else 128 if any(inks) else 255, 128, 128)
+        for inks in itertools.product((0, 1), repeat=4)
+    ]
     identity = struct.pack(">9i", *np.eye(3, dtype=int).ravel() << 16)
     table = (
         b"mft1" + bytes([0, 0, 0, 0, 4, 3, 2, 0]) + identity + ramp * 4 + np.uint8(lab).tobytes() + ramp * 3

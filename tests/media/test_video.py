@@ -134,7 +134,7 @@ def test_time_starts_at_zero_and_always_advances(stamps_ms, times_ms):
 def test_thumbnails_share_one_grey_scale(variant, tmp_path):
     scene = np.full((96, 144, 3), 30, np.uint8)
     scene[24:72, 36:108] = 210
-    frames, _ = decode(VIDEO_VARIANTS[variant]([scene], FPS, tmp_path))
+    frames, _ = decode(VIDEO_VARIANTS[variant]([scene] * 3, FPS, tmp_path))
     thumbnail = frames[0].thumbnail()
     assert (thumbnail.shape, thumbnail.dtype) == ((48, 48), np.uint8)
     assert [thumbnail[4, 4], thumbnail[24, 24], thumbnail[44, 44]] == pytest.approx([30, 210, 30], abs=3)
@@ -147,12 +147,11 @@ def test_thumbnails_average_fine_detail_away(tmp_path):
 
 
 def test_hdr_highlights_are_rolled_off_and_not_clipped(tmp_path):
-    # Untouched by the writer's transfer curve, these levels are HLG signals from paper white up to the peak.
     frame = phone_files.yuv_frame(np.zeros((64, 128, 3), np.uint8), phone_files.HLG)
-    signal = np.repeat([0.75, 0.8, 0.9, 1.0], 32)
+    signal = np.repeat([0.75, 0.8, 0.9, 1.0], 32)  # from paper white up to the peak
     np.frombuffer(frame.planes[0], np.uint16).reshape(64, -1)[:, :128] = 64 + 876 * signal
     with av.open(tmp_path / "bright.mov", "w") as container:
-        stream = phone_files.add_video(container, frame, FPS, "libx265")
+        stream = phone_files.add_video(container, frame, FPS, "libx264")
         container.mux(stream.encode(frame) + stream.encode(None))
     frames, _ = decode(tmp_path / "bright.mov")
     levels = frames[0].rgb()[32, 16::32, 1].astype(int)

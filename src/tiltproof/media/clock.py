@@ -1,3 +1,17 @@
+"""A container's timestamps as seconds that start at zero and always advance."""
+
+import math
+
+# The step given to a frame that repeats a timestamp: far below a frame at 240 fps.
+MIN_STEP_S = 1e-4
+
+# A step back of more than this is a clock that started again, as where two recordings were joined.
+RESTART_S = 0.1
+
+# The step given to a frame without a timestamp, until the clip has shown its own.
+USUAL_STEP_S = 1 / 30
+
+
 class Clock:
     def __init__(self, unit_s: float) -> None:
         self.origin_s = math.inf  # the container's time at the first frame, once a timestamp has told it

@@ -34,5 +34,6 @@ class Orientation:
             picture = cv2.transpose(picture)
         if self.flip_x or self.flip_y:
             both, columns, rows = -1, 1, 0
-            picture = cv2.flip(picture, rows if not self.flip_x else both if self.flip_y else columns)
+            axes = rows if not self.flip_x else both if self.flip_y else columns
+            picture = cv2.flip(picture, axes, dst=picture if self.transpose else None)
         return np.ascontiguousarray(picture)

@@ -40,7 +40,7 @@ PADDING_PIXELS = 2**20
 
 # Each decoding thread holds a frame of its own, and FFmpeg's sixteen would take half a gigabyte at 4K.
 LARGE_FRAME_PIXELS = 2560 * 1440
-LARGE_FRAME_THREADS = 8
+LARGE_FRAME_THREADS = 6
 
 # Anamorphic video stays well within this; a header that claims more would only inflate the picture.
 MAX_PIXEL_ASPECT = 4

@@ -17,6 +17,9 @@ from tiltproof.media.orientation import Orientation
 KNOWN_MATRICES = (0, 1, 4, 5, 6, 7, 9)
 UNTAGGED = 2
 
+# HDR is mapped in strips, since each 16-bit step of a whole 4K frame would take 50 MB.
+STRIP_ROWS = 120
+
 
 class VideoFrame:
     def __init__(self, time_s: float, coded: av.VideoFrame, pixel_aspect: float) -> None:
@@ -33,7 +36,7 @@ class VideoFrame:
 
     def rgb(self) -> Rgb:
         if colour.needs_mapping(self._transfer, self._primaries):
-            picture = colour.to_srgb(self._signal(), self._transfer, self._primaries)
+            picture = self._mapped()
         else:
             picture = self._convert("rgb24")
         if self._width != self._coded.width:
@@ -53,14 +56,20 @@ class VideoFrame:
         signal = np.interp(luma, (black, white), (0, colour.FULL_SCALE)).astype(np.uint16)
         return colour.to_srgb(signal, self._transfer, UNTAGGED)
 
-    def _signal(self) -> Array:
-        """R'G'B' in 16 bits. For what phones write, OpenCV takes a fraction of swscale's time."""
+    def _mapped(self) -> Rgb:
         coded = self._coded
         if (coded.format.name, coded.colorspace, self._full_range) != ("yuv420p10le", colour.BT2020, False):
-            return self._convert("rgb48le")
+            return colour.to_srgb(self._convert("rgb48le"), self._transfer, self._primaries)
+        # For the HDR that phones write, OpenCV takes a fraction of swscale's time and memory.
         luma, *chroma = (_samples(coded, index, bits=10) for index in range(3))
-        chroma = [cv2.resize(plane, (coded.width, coded.height)) for plane in chroma]
-        return cv2.transform(cv2.merge([luma, *chroma]), colour.BT2020_LEVELS_TO_SIGNAL)
+        planes = [luma, *(cv2.resize(plane, (coded.width, coded.height)) for plane in chroma)]
+        picture = np.empty((coded.height, coded.width, 3), np.uint8)
+        for top in range(0, coded.height, STRIP_ROWS):
+            rows = slice(top, top + STRIP_ROWS)
+            levels = cv2.merge([plane[rows] for plane in planes])
+            signal = cv2.transform(levels, colour.BT2020_LEVELS_TO_SIGNAL)
+            picture[rows] = colour.to_srgb(signal, self._transfer, self._primaries)
+        return picture
 
     def _convert(self, layout: str) -> Array:
         # A new converter costs next to nothing, while a shared one would need a lock across frames.

@@ -4,7 +4,8 @@ import zlib
 import numpy as np
 import pytest
 from colour_chart import FPS, chart, clip, decode
-from phone_files import BROWSER, PHOTO_VARIANTS, write_photo, write_video
+from phone_files import PHOTO_VARIANTS, write_photo, write_video
+from phone_files.videos import BROWSER
 
 from tiltproof.errors import TiltproofError
 from tiltproof.media import Limits, open_capture, read_photo

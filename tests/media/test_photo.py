@@ -4,10 +4,9 @@ import warnings
 
 import cv2
 import numpy as np
-import phone_files
 import pytest
 from colour_chart import chart, difference
-from phone_files import PHOTO_VARIANTS, write_photo
+from phone_files import PHOTO_VARIANTS, photos, write_photo
 from PIL import Image
 
 from tiltproof.media import open_capture, photo, read_photo
@@ -29,7 +28,7 @@ def test_variant_decodes_to_the_scene(variant, tmp_path):
 
 @pytest.mark.parametrize("orientation", range(2, 9))
 def test_heic_is_turned_once(orientation, tmp_path):
-    path = phone_files.heic(chart(), tmp_path, container=orientation, exif=orientation)
+    path = photos.heic(chart(), tmp_path, container=orientation, exif=orientation)
     assert difference(read_photo(path), chart()) <= 3
 
 
@@ -64,8 +63,8 @@ def test_cmyk_goes_through_its_profile(tmp_path):
         {"icc_profile": b"not a profile"},
         {"icc_profile": grey_ink_profile()},
         {"exif": b"Exif\0\0not a directory"},
-        {"exif": phone_files.exif_of(1)[:-9]},
-        {"exif": phone_files.exif_of(9)},
+        {"exif": photos.exif_of(1)[:-9]},
+        {"exif": photos.exif_of(9)},
     ],
 )
 @pytest.mark.parametrize("kind", ["JPEG", "PNG"])

@@ -4,10 +4,9 @@ import socket
 import struct
 
 import av
-import phone_files
 import pytest
 from colour_chart import FPS, chart, clip, decode
-from phone_files import write_photo, write_video
+from phone_files import videos, write_photo, write_video
 
 from tiltproof.errors import TiltproofError
 from tiltproof.media import read_photo
@@ -19,7 +18,7 @@ def refused(code, cause=None):
 
 def sound_only(folder):
     with av.open(folder / "voice.mp4", "w") as container:
-        phone_files.add_silence(container)()
+        videos.add_silence(container)()
     return folder / "voice.mp4"
 
 
@@ -87,7 +86,7 @@ def test_a_playlist_is_not_followed(name, text, tmp_path):
 def reference_movie(other):
     """The same MOV with its frames wiped, and an alias that says to read them from `other`."""
     data = bytearray(other.read_bytes())
-    for offset, size in phone_files.video_packets(other):
+    for offset, size in videos.video_packets(other):
         data[offset : offset + size] = bytes(size)
     path = bytes(other) + bytes(len(bytes(other)) % 2)
     record = bytes(154) + struct.pack(">hH", 2, len(path)) + path + struct.pack(">hH", -1, 0)

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import av
 import cv2
 import numpy as np
-import phone_files
 import pytest
 from colour_chart import FPS, chart, clip, decode, difference
-from phone_files import BROWSER, SAFARI, VIDEO_VARIANTS, write_video
+from phone_files import VIDEO_VARIANTS, signals, videos, write_video
+from phone_files.videos import BROWSER, SAFARI
 
 from tiltproof.media import open_capture
 from tiltproof.media.clock import Clock
@@ -45,7 +45,7 @@ def test_variant_decodes_to_the_scene(variant, tmp_path):
 @pytest.mark.parametrize("hflip", [False, True])
 @pytest.mark.parametrize("degrees", [0, 90, 180, 270])
 def test_every_display_matrix(degrees, hflip, tmp_path):
-    frames, _ = decode(phone_files.turned(clip(1), FPS, tmp_path, degrees=degrees, hflip=hflip))
+    frames, _ = decode(videos.turned(clip(1), FPS, tmp_path, degrees=degrees, hflip=hflip))
     assert difference(frames[0].rgb(), chart()) <= 5
 
 
@@ -82,7 +82,7 @@ def test_a_cut_upload_counts_the_frames_that_its_index_promised(tmp_path):
     "settings", [SAFARI, BROWSER | {"codec": "libvpx"}, {"muxer": "matroska"}, {"muxer": "avi"}]
 )
 def test_a_cut_upload_without_an_index_is_noticed(settings, tmp_path):
-    frames, damaged = decode(phone_files.cut_short(clip(), FPS, tmp_path, **settings))
+    frames, damaged = decode(videos.cut_short(clip(), FPS, tmp_path, **settings))
     assert 9 <= len(frames) < 12
     assert damaged > 0
 
@@ -96,7 +96,7 @@ def test_a_cut_between_the_frames_of_two_fragments_is_noticed(tmp_path):
 def test_a_skipped_cluster_is_noticed(tmp_path):
     settings = BROWSER | {"muxing": {"live": "1", "cluster_time_limit": "100"}}
     path = write_video(clip(), FPS, tmp_path, codec="libvpx", options={"g": "1"}, **settings)
-    offset, _ = phone_files.video_packets(path)[5]
+    offset, _ = videos.video_packets(path)[5]
     data = bytearray(path.read_bytes())
     data[offset - 8 : offset + 8] = bytes(16)
     frames, damaged = decode(bytes(data))
@@ -107,7 +107,7 @@ def test_a_skipped_cluster_is_noticed(tmp_path):
 
 def test_a_concealed_frame_is_kept_and_counted(tmp_path):
     path = write_video(clip(), FPS, tmp_path, options={"g": "1"})
-    offset, size = phone_files.video_packets(path)[5]
+    offset, size = videos.video_packets(path)[5]
     data = bytearray(path.read_bytes())
     data[offset + size // 2 : offset + size] = bytes(size - size // 2)
     frames, damaged = decode(bytes(data))
@@ -147,11 +147,11 @@ def test_thumbnails_average_fine_detail_away(tmp_path):
 
 
 def test_hdr_highlights_are_rolled_off_and_not_clipped(tmp_path):
-    frame = phone_files.yuv_frame(np.zeros((64, 128, 3), np.uint8), phone_files.HLG)
+    frame = signals.yuv_frame(np.zeros((64, 128, 3), np.uint8), signals.HLG)
     signal = np.repeat([0.75, 0.8, 0.9, 1.0], 32)  # from paper white up to the peak
     np.frombuffer(frame.planes[0], np.uint16).reshape(64, -1)[:, :128] = 64 + 876 * signal
     with av.open(tmp_path / "bright.mov", "w") as container:
-        stream = phone_files.add_video(container, frame, FPS, "libx264")
+        stream = videos.add_video(container, frame, FPS, "libx264")
         container.mux(stream.encode(frame) + stream.encode(None))
     frames, _ = decode(tmp_path / "bright.mov")
     levels = frames[0].rgb()[32, 16::32, 1].astype(int)

@@ -1,16 +1,15 @@
-"""Writers of the files that people really send. Each variant holds the same scene as the plain one."""
+"""Videos as phones, browsers and messengers write them."""
 
 import io
 import os
-import struct
 from fractions import Fraction
 from functools import partial
 
 import av
 import cv2
 import numpy as np
-import pillow_heif
-from PIL import ExifTags, Image, ImageCms
+
+from phone_files.signals import BT601, HLG, P3, PQ, yuv_frame
 
 os.environ.setdefault("SVT_LOG", "1")  # the AV1 encoder prints a banner otherwise
 
@@ -24,64 +23,6 @@ ENCODER_OPTIONS = {
     "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8", "crf": "12", "b": "0", "lag-in-frames": "0"},
     "libsvtav1": {"preset": "11", "crf": "12"},
 }
-
-# Code points of ITU-T H.273: matrix, primaries, transfer.
-BT709, BT601, HLG, PQ, P3 = (1, 1, 1), (6, 6, 6), (9, 9, 18), (9, 9, 16), (1, 12, 13)
-LUMA_WEIGHTS = {1: (0.2126, 0.7152, 0.0722), 6: (0.299, 0.587, 0.114), 9: (0.2627, 0.6780, 0.0593)}
-CHROMATICITIES = {
-    1: [(0.64, 0.33), (0.30, 0.60), (0.15, 0.06)],
-    9: [(0.708, 0.292), (0.170, 0.797), (0.131, 0.046)],
-    12: [(0.680, 0.320), (0.265, 0.690), (0.150, 0.060)],
-}
-D65 = np.array([0.3127, 0.3290, 0.3583]) / 0.3290
-
-
-def to_xyz(primaries):
-    columns = np.array([(x, y, 1 - x - y) for x, y in CHROMATICITIES[primaries]]).T
-    return columns * np.linalg.solve(columns, D65)
-
-
-def srgb_light(signal):
-    return np.where(signal <= 0.04045, signal / 12.92, ((signal + 0.055) / 1.055) ** 2.4)
-
-
-def signal_of(light, transfer):
-    """ITU-R BT.2100, with white (a light of 1) where BT.2408 puts it; or the sRGB curve."""
-    if transfer == 16:
-        y = (light * 203 / 10_000) ** (2610 / 16384)
-        return ((3424 / 4096 + 2413 / 128 * y) / (1 + 2392 / 128 * y)) ** (2523 / 32)
-    if transfer == 18:
-        scene, a = light * 0.265, 0.17883277
-        upper = a * np.log(np.maximum(12 * scene - (1 - 4 * a), 1e-6)) + 0.5 - a * float(np.log(4 * a))
-        return np.where(scene <= 1 / 12, np.sqrt(3 * scene), upper)
-    return np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
-
-
-def wide_signal(rgb, primaries, transfer):
-    """The sRGB picture as R'G'B' from 0 to 1 in other primaries."""
-    light = cv2.LUT(rgb, srgb_light(np.arange(256) / 255).astype(np.float32))
-    light = cv2.transform(light, np.linalg.solve(to_xyz(primaries), to_xyz(1)))
-    return signal_of(np.maximum(light, 0), transfer)
-
-
-def yuv_frame(rgb, tags=BT709, full_range=False):
-    """4:2:0 by the standards' formulas, so that swscale is not checked against itself."""
-    matrix, primaries, transfer = tags
-    bits = 10 if tags in (HLG, PQ) else 8
-    signal = wide_signal(rgb, primaries, transfer) if primaries in (9, 12) else rgb * np.float32(1 / 255)
-    luma = np.array(LUMA_WEIGHTS[matrix])
-    blue, red = ((np.eye(3)[channel] - luma) / (2 - 2 * luma[channel]) for channel in (2, 0))
-    black, luma_span, chroma_span = (0, 255, 255) if full_range else (16, 219, 224)
-    rows = [[*luma * luma_span, black], [*blue * chroma_span, 128], [*red * chroma_span, 128]]
-    levels = cv2.split(cv2.transform(signal, np.array(rows) * 2 ** (bits - 8)))
-    frame = av.VideoFrame(rgb.shape[1], rgb.shape[0], "yuv420p10le" if bits == 10 else "yuv420p")
-    for plane, level in zip(frame.planes, levels, strict=True):
-        level = cv2.resize(level, (plane.width, plane.height), interpolation=cv2.INTER_AREA)
-        samples = np.frombuffer(plane, np.uint16 if bits == 10 else np.uint8).reshape(plane.height, -1)
-        samples[:, : plane.width] = np.rint(level).clip(0, 2**bits - 1)
-    frame.colorspace, frame.color_primaries, frame.color_trc = tags
-    frame.color_range = 2 if full_range else 1
-    return frame
 
 
 def add_video(container, first, fps, codec="libx264", options=None):
@@ -285,115 +226,4 @@ VIDEO_VARIANTS = {
     "upper_case_extension": partial(write_video, name="CLIP.MP4"),
     "wrong_extension": partial(write_video, name="clip.jpg"),
     "no_extension": partial(write_video, name="pièce d'identité/vidéo 1"),
-}
-
-
-# For each EXIF orientation, the stored picture that it makes upright.
-STORED_AS = {
-    1: lambda rgb: rgb,
-    2: np.fliplr,
-    3: lambda rgb: np.rot90(rgb, 2),
-    4: np.flipud,
-    5: lambda rgb: rgb.swapaxes(0, 1),
-    6: np.rot90,
-    7: lambda rgb: np.rot90(rgb, 2).swapaxes(0, 1),
-    8: lambda rgb: np.rot90(rgb, -1),
-}
-
-
-def exif_of(orientation):
-    exif = Image.Exif()
-    exif[ExifTags.Base.Orientation] = orientation
-    return exif.tobytes()
-
-
-def write_photo(rgb, folder, *, name="photo.jpg", kind="JPEG", mode=None, orientation=None, **options):
-    path = folder / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if orientation:
-        rgb, options["exif"] = STORED_AS[orientation](rgb), exif_of(orientation)
-    image = Image.fromarray(rgb)
-    image = image.quantize() if mode == "P" else image.convert(mode) if mode else image
-    image.save(path, kind, **({} if kind == "TIFF" else {"quality": 95}) | options)
-    return path
-
-
-def heic(rgb, folder, *, container=1, exif=1, **options):
-    """`container` becomes the irot and imir boxes, which the encoder takes from the EXIF that it is given."""
-    path = folder / "IMG_0001.HEIC"
-    stored = Image.fromarray(STORED_AS[max(container, exif)](rgb))
-    pillow_heif.encode(
-        "RGB", stored.size, stored.tobytes(), path,
-        exif=exif_of(container), quality=90, enc_params={"preset": "ultrafast"}, **options,
-    )  # fmt: skip
-    data = path.read_bytes()
-    entry = partial(struct.pack, ">HHIH", ExifTags.Base.Orientation, 3, 1)
-    assert data.count(entry(container)) == 1
-    path.write_bytes(data.replace(entry(container), entry(exif)))
-    return path
-
-
-def sixteen_bit(rgb, folder):
-    path = folder / "deep.png"
-    path.write_bytes(cv2.imencode(".png", rgb[..., ::-1] * np.uint16(257))[1].tobytes())
-    return path
-
-
-def sixteen_bit_grey(rgb, folder):
-    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
-    return write_photo(grey * np.uint16(257), folder, name="deep.png", kind="PNG")
-
-
-def mpo(rgb, folder):
-    """A JPEG with a second picture after it, as phones store a depth or gain map."""
-    return write_photo(
-        rgb, folder, kind="MPO", orientation=6, save_all=True, append_images=[Image.new("RGB", (8, 8))]
-    )
-
-
-def in_p3(rgb):
-    return np.rint(255 * wide_signal(rgb, 12, 13)).astype(np.uint8)
-
-
-def p3_profile():
-    """An sRGB profile, with the D50 colorants of Display P3 in place of its own."""
-    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
-    colorants = {
-        b"rXYZ": (0.51512, 0.24120, -0.00105),
-        b"gXYZ": (0.29198, 0.69225, 0.04189),
-        b"bXYZ": (0.15710, 0.06657, 0.78407),
-    }
-    for tag, xyz in colorants.items():
-        (offset,) = struct.unpack_from(">I", profile, profile.index(tag) + 4)
-        struct.pack_into(">3i", profile, offset + 8, *(round(value * 2**16) for value in xyz))
-    return bytes(profile)
-
-
-PHOTO_VARIANTS = {
-    "plain": write_photo,
-    **{f"exif_{tag}": partial(write_photo, orientation=tag) for tag in range(2, 9)},
-    "mpo": mpo,
-    "heic": heic,
-    "heic_container_rotation": partial(heic, container=6),
-    "heic_exif_rotation": partial(heic, exif=6),
-    "heic_both_rotations": partial(heic, container=6, exif=6),
-    "heic_display_p3": lambda rgb, folder: heic(in_p3(rgb), folder, icc_profile=p3_profile()),
-    "heic_p3_code_points": lambda rgb, folder: heic(
-        in_p3(rgb), folder, color_primaries=12, transfer_characteristics=13
-    ),
-    "display_p3": lambda rgb, folder: write_photo(in_p3(rgb), folder, icc_profile=p3_profile()),
-    "16_bit": sixteen_bit,
-    "16_bit_grey": sixteen_bit_grey,
-    "grey": partial(write_photo, mode="L"),
-    "cmyk": partial(write_photo, mode="CMYK"),
-    "palette": partial(write_photo, name="photo.png", kind="PNG", mode="P"),
-    "alpha": partial(write_photo, name="photo.png", kind="PNG", mode="RGBA"),
-    "webp": partial(write_photo, name="photo.webp", kind="WEBP", orientation=8),
-    "avif": partial(write_photo, name="photo.avif", kind="AVIF", orientation=6, speed=10),
-    "tiff": partial(write_photo, name="photo.tif", kind="TIFF", orientation=6, compression="tiff_lzw"),
-    "bmp": partial(write_photo, name="photo.bmp", kind="BMP"),
-    "gif": partial(write_photo, name="photo.gif", kind="GIF"),
-    "upper_case_extension": partial(write_photo, name="PHOTO.JPG"),
-    "wrong_extension": partial(write_photo, name="photo.mp4"),
-    "no_extension": partial(write_photo, name="pièce d'identité/photo 1"),
 }

@@ -1,0 +1,90 @@
+"""Real pictures of documents with their publishers' outlines: MIDV-500, DLC-2021 and SIDTD."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from tiltproof.arrays import Box, Corners, Rgb
+
+# Designs that the shipped finder never saw. MIDV-500's 22 and DLC-2021's est_id are one design.
+HELD_OUT_TYPES = frozenset({"04", "22", "41", "est_id", "lva_passport"})
+
+# Model-labelled, from the mean of each type's rectified frames. Where a photo has no visible border,
+# the box is the head and shoulders.
+PORTRAITS: dict[str, Box] = {
+    "02": (0.04, 0.285, 0.27, 0.745),
+    "04": (0.67, 0.23, 0.945, 0.75),
+    "10": (0.02, 0.32, 0.34, 0.945),
+    "22": (0.045, 0.17, 0.335, 0.76),
+    "26": (0.035, 0.28, 0.295, 0.765),
+    "33": (0.7, 0.08, 0.97, 0.615),
+    "34": (0.04, 0.2, 0.29, 0.645),
+    "41": (0.03, 0.27, 0.28, 0.7),
+    "43": (0.07, 0.37, 0.305, 0.81),
+    "44": (0.03, 0.22, 0.385, 0.94),
+    "alb_id": (0.06, 0.16, 0.31, 0.66),
+    "aze_passport": (0.055, 0.18, 0.28, 0.58),
+    "est_id": (0.04, 0.16, 0.34, 0.76),
+    "fin_id": (0.7, 0.42, 0.97, 0.94),
+    "lva_passport": (0.03, 0.23, 0.29, 0.7),
+    "rus_internalpassport": (0.06, 0.22, 0.325, 0.7),
+    "svk_id": (0.03, 0.23, 0.33, 0.8),
+}
+
+
+@dataclass(frozen=True)
+class OutlinedFrame:
+    path: Path
+    dataset: str
+    document_type: str
+    corners_xy: Corners
+
+    def load(self) -> Rgb:
+        with Image.open(self.path) as picture:
+            return np.asarray(picture.convert("RGB"))
+
+
+def data_root() -> Path:
+    return Path(os.environ.get("TILTPROOF_DATA", "../shared/data"))
+
+
+def read_phone_frames(root: Path) -> list[OutlinedFrame]:
+    return [*read_midv_500(root / "midv-500"), *read_dlc_2021(root / "dlc-2021")]
+
+
+def read_midv_500(folder: Path) -> Iterator[OutlinedFrame]:
+    """An excerpt: `images/<type number>_<n>.jpg`, with all corners in `quads.json`."""
+    for name, quad in sorted(json.loads((folder / "quads.json").read_bytes()).items()):
+        yield OutlinedFrame(folder / "images" / name, "midv-500", name.split("_")[0], np.array(quad, float))
+
+
+def read_dlc_2021(folder: Path) -> Iterator[OutlinedFrame]:
+    for path in sorted(folder.glob("images/*/*/*.jpg")):
+        document_type, clip = path.parts[-3:-1]
+        shape = _via_shape(folder / "annotations" / document_type / f"{clip}.json", path.name, "doc_quad")
+        corners_xy = np.array([shape["all_points_x"], shape["all_points_y"]], float).T
+        yield OutlinedFrame(path, "dlc-2021", document_type, corners_xy)
+
+
+def read_sidtd(folder: Path) -> Iterator[OutlinedFrame]:
+    """The untouched templates, each of which fills its picture."""
+    for path in sorted(folder.glob("templates/Images/reals/*.jpg")):
+        with Image.open(path) as picture:
+            corners_xy = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * picture.size - 0.5
+        yield OutlinedFrame(path, "sidtd", path.stem.rpartition("_")[0], corners_xy)
+
+
+def _via_shape(project: Path, filename: str, field: str) -> Any:
+    return next(
+        region["shape_attributes"]
+        for entry in json.loads(project.read_bytes())["_via_img_metadata"].values()
+        if entry["filename"] == filename
+        for region in entry["regions"]
+        if region["region_attributes"]["field_name"] == field
+    )

@@ -1,0 +1,98 @@
+"""A manifest: a CSV file that lists captures and what is known of each."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+from tiltproof.datasets.labels import means_attack
+from tiltproof.datasets.tables import BLANKS, Table, read_table
+
+SWITCHES = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One capture of a dataset. None means not stated."""
+
+    path: Path
+    is_attack: bool | None = None
+    species: str | None = None  # of attack; None for a genuine capture
+    holder: str | None = None
+    document_type: str | None = None
+    fold: str | None = None  # the one in which it is tested
+    frames_fps: float | None = None  # `path` is a folder of numbered pictures
+    rectified: bool = False  # each picture is the document
+    region_only: bool = False  # each picture is only the main region of the rectified document
+    markup: Path | None = None  # a folder with the document's corners in each frame
+
+
+def read_manifest(path: Path, *, frames_fps: float | None = None, rectified: bool = False) -> list[Entry]:
+    """`frames_fps` and `rectified` stand in where a row leaves `fps` or `rectified` blank."""
+    table = read_table(path, required=["path"])
+    paths, labels, rates = _paths(table), _labels(table), table.numbers("fps")
+    species, holders, document_types, folds, switches = (
+        [None if cell.casefold() in BLANKS else cell for cell in table.text(name)]
+        for name in ("species", "holder", "document_type", "fold", "rectified")
+    )
+    entries = []
+    first_rows: dict[Path, int] = {}
+    for row, capture in enumerate(paths):
+        first_row = first_rows.setdefault(capture, row)
+        if labels[first_row] != labels[row]:
+            fix = f"has another label on line {table.lines[first_row]}. Keep one of the two rows."
+            raise table.error("conflicting_labels", row, "path", fix)
+
+        fps = frames_fps if math.isnan(rates[row]) else rates[row]
+        is_folder = capture.is_dir()
+        if is_folder and fps is None:
+            fix = "is a folder. List its files, or if it holds a clip's frames, give their rate under 'fps'."
+            raise table.error("no_frame_rate", row, "path", fix)
+        if rates[row] <= 0 or math.isinf(rates[row]):
+            raise table.error("bad_number", row, "fps", "is not a frame rate. Write a positive number.")
+
+        switch = switches[row]
+        is_rectified = rectified if switch is None else SWITCHES.get(switch.casefold())
+        if is_rectified is None:
+            raise table.error("bad_value", row, "rectified", "is unknown. Write true or false.")
+
+        entries.append(
+            Entry(
+                path=capture,
+                is_attack=labels[row],
+                species=species[row] if labels[row] else None,
+                holder=holders[row],
+                document_type=document_types[row],
+                fold=folds[row],
+                frames_fps=fps if is_folder else None,
+                rectified=is_rectified,
+            )
+        )
+    return entries
+
+
+def _paths(table: Table) -> list[Path]:
+    paths = []
+    for row, cell in enumerate(table.text("path")):
+        if not cell:
+            raise table.error("bad_value", row, "path", "is blank. Fill it in or remove the row.")
+        path = table.path.parent / cell.replace("\\", "/")
+        try:
+            path.stat()
+        except (OSError, ValueError):
+            fix = f"was not found at {path}. Paths are relative to the manifest."
+            raise table.error("not_found", row, "path", fix) from None
+        paths.append(path)
+    return paths
+
+
+def _labels(table: Table) -> list[bool | None]:
+    labels = []
+    for row, (label, species) in enumerate(zip(table.text("label"), table.text("species"), strict=True)):
+        is_attack = means_attack(label)
+        if is_attack is None and label.casefold() not in BLANKS:
+            fix = "is unknown. Write genuine or attack, and the kind of attack under 'species'."
+            raise table.error("unknown_label", row, "label", fix)
+        if is_attack is None and species.casefold() not in BLANKS:
+            is_attack = means_attack(species) is not False
+        labels.append(is_attack)
+    return labels

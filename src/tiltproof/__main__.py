@@ -1,0 +1,3 @@
+from tiltproof.cli import main
+
+main()

@@ -1,0 +1,158 @@
+"""Is it one card, in one take?"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from tiltproof.arrays import Array
+from tiltproof.checks.hologram.flashes import flashes_of
+from tiltproof.checks.method import Finding, Measure, Scorer
+from tiltproof.document.appearance import appearance_of
+from tiltproof.document.canvas import halve
+from tiltproof.document.card import Timeline, TrackedCard
+
+SWAPPED = Measure(
+    "continuity", "document_swapped", "The document changes during the clip.", ceiling=0.5, resolution=0.1
+)
+CUT = Measure(
+    "continuity", "cut", "The clip is cut: the picture jumps between two frames.", ceiling=0.6, resolution=0.1
+)
+LOOP = Measure("continuity", "loop", "The clip repeats its own frames.", ceiling=0.5, resolution=0.1)
+
+# Each raw measure is squeezed into 0 to 1, and is a half at these values.
+HALF_NEW_INK = 0.05  # of a patch the size of a face
+HALF_RIVAL_S = 0.4
+HALF_JUMP = 4.0  # times the motion just before and after
+HALF_REPEATED = 0.2  # of the moving frames
+
+INK_FRAMES = 3  # new ink stays put; a finger or a shadow does not
+PLAIN = 20  # variance; two patches plainer than this count as alike
+LOOP_PROBES = 48
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
+
+
+@dataclass(frozen=True)
+class Take:
+    new_ink: float
+    rival_s: float
+    jump: float
+    jump_time_s: float
+    repeated_share: float
+
+
+class Continuity(Scorer):
+    name = "continuity"
+    measures = (SWAPPED, CUT, LOOP)
+
+    @classmethod
+    def view(cls, card: TrackedCard) -> Take:
+        pictures = _standardised(card.timeline.thumbnails)
+        jump, jump_time_s = _largest_jump(pictures, card.timeline)
+        return Take(_new_ink(card), card.rival_s, jump, jump_time_s, _repeated_share(pictures, card.timeline))
+
+    def score(self, view: Take) -> list[Finding]:
+        scores = {
+            SWAPPED.code: _squeezed(view.new_ink / HALF_NEW_INK + view.rival_s / HALF_RIVAL_S),
+            CUT.code: _squeezed(view.jump / HALF_JUMP),
+            LOOP.code: _squeezed(view.repeated_share / HALF_REPEATED),
+        }
+        evidence = {
+            "changed_print_share": view.new_ink,
+            "other_document_s": view.rival_s,
+            "largest_jump": view.jump,
+            "largest_jump_at_s": view.jump_time_s,
+            "repeated_share": view.repeated_share,
+        }
+        return [Finding("continuity", scores, evidence)]
+
+
+def _squeezed(ratio: float) -> float:
+    return ratio**2 / (1 + ratio**2)
+
+
+def _new_ink(card: TrackedCard) -> float:
+    """The largest share of any face-sized patch that stays dark where the card's print is light.
+
+    Glare and flashes only add light, so they cannot do this.
+    """
+    appearance = card.view(appearance_of)
+    card_print = _value(appearance.print)
+    never_flashed = halve(card.view(flashes_of).peak) < 1
+    darkest_nearby = cv2.erode(card_print, _NEIGHBOURS) + 10
+    inked = []
+    for index, hidden in enumerate(appearance.hidden):
+        frame = _value(appearance.evened(index))
+        ratio = cv2.convertScaleAbs((frame + 10) / (card_print + 10), alpha=128)
+        shade = np.minimum(cv2.resize(cv2.medianBlur(halve(ratio), 21), None, fx=2, fy=2), 128) / np.float32(
+            128
+        )
+        darker = frame + 10 < 0.75 * shade * darkest_nearby
+        unlike = _local_correlation(frame, card_print) < 0.6
+        inked.append(darker & unlike & never_flashed & ~hidden.repeat(2, axis=0).repeat(2, axis=1))
+    lasting = [
+        np.all(inked[start : start + INK_FRAMES], axis=0) for start in range(len(inked) - INK_FRAMES + 1)
+    ]
+    inner = np.s_[5:-5, 5:-5]
+    return max(
+        (float(cv2.blur(ink[inner].astype(np.float32), (25, 31)).max()) for ink in lasting), default=0.0
+    )
+
+
+def _value(picture: Array) -> Array:
+    red, green, blue = cv2.split(halve(picture))
+    return cv2.max(cv2.max(red, green), blue)
+
+
+def _local_correlation(first: Array, second: Array) -> Array:
+    first, second = (picture - cv2.blur(picture, (9, 9)) for picture in (first, second))
+    product, first_power, second_power = (
+        cv2.blur(term, (15, 15)) for term in (first * second, first**2, second**2)
+    )
+    correlation: Array = (product + PLAIN) / (np.sqrt(np.abs(first_power * second_power)) + PLAIN)
+    return correlation
+
+
+def _standardised(thumbnails: Array) -> Array:
+    """One row a thumbnail: its edges alone, so that exposure and passing glare change little."""
+    rows = np.empty((len(thumbnails), thumbnails[0].size), np.float32)
+    for row, thumbnail in zip(rows, thumbnails, strict=True):
+        level = np.log(thumbnail + np.float32(16))
+        row[:] = 128 * np.clip(level - cv2.blur(level, (3, 3)), -0.2, 0.2).ravel()
+    return rows
+
+
+def _largest_jump(pictures: Array, timeline: Timeline) -> tuple[float, float]:
+    """The largest change between two frames, over the largest within 0.3 s of it: hands cannot jump."""
+    if len(pictures) < 4:
+        return 0.0, 0.0
+    waits_s = np.diff(timeline.times_s)
+    usual_s = float(np.median(waits_s))
+    # Dropped frames excuse a jump, up to a point.
+    steps = np.abs(np.diff(pictures, axis=0)).mean(axis=1) / np.clip(waits_s / usual_s, 1, 15)
+    reach = max(2, round(0.3 / usual_s))
+    around = np.delete(sliding_window_view(np.pad(steps, reach), 2 * reach + 1), reach, axis=1).max(axis=1)
+    jumps = steps / (around + 0.25)
+    worst = int(jumps.argmax())
+    return float(jumps[worst]), float(timeline.times_s[worst + 1])
+
+
+def _repeated_share(pictures: Array, timeline: Timeline) -> float:
+    """The share of moving frames that come back later more exactly than a hand could bring them back."""
+    times_s = timeline.times_s
+    probes = np.unique(np.linspace(0, len(pictures) - 1, LOOP_PROBES).astype(int))
+    centred = pictures - pictures.mean(axis=0)
+    power = np.square(centred).mean(axis=1)
+    squared = power[probes, None] + power - 2 * centred[probes] @ centred.T / pictures.shape[1]
+    distance = np.sqrt(np.maximum(squared, 0))
+    lag_s = np.abs(times_s[probes, None] - times_s)
+    motion = np.where(lag_s < 0.25, distance, 0).max(axis=1)
+    repeated = np.zeros(len(probes), bool)
+    for row, probe in enumerate(probes):
+        # A return only counts once the picture has been somewhere else.
+        away = distance[row] > 0.5 * motion[row]
+        has_left = np.concatenate([np.cumsum(away[:probe][::-1])[::-1], np.cumsum(away[probe:])]) > 0
+        repeated[row] = distance[row][has_left].min(initial=np.inf) < 0.12 * motion[row]
+    moving = motion > 1.5
+    return float((repeated & moving).sum() / max(moving.sum(), 10))

@@ -1,0 +1,180 @@
+"""The checks that compare a clip's flashes with the enrolled design."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+
+from tiltproof.arrays import Array, Box
+from tiltproof.checks.hologram.elements import MAX_SPOTS, Elements
+from tiltproof.checks.hologram.flashes import MAP_SHAPE, Flashes, flashes_of
+from tiltproof.checks.hologram.liveness import AMPLE_SHARE
+from tiltproof.checks.hologram.overlay import Overlay, band_passed, correlation, find_overlay
+from tiltproof.checks.method import Doubt, Finding, Measure, Remark, Scorer, State
+from tiltproof.document.appearance import MAP_WH, portrait_of
+from tiltproof.document.card import TrackedCard
+
+WRONG_DESIGN = Measure(
+    "design",
+    "wrong_design",
+    "The flashes do not draw the enrolled design.",
+    ceiling=0.7,
+    resolution=0.08,
+    needs_flashes=True,
+)
+ROUGH_DESIGN = Measure(
+    "design",
+    "rough_design",
+    "The flashes do not keep to the strokes of the enrolled design.",
+    ceiling=0.62,
+    resolution=0.07,
+    needs_flashes=True,
+)
+WRONG_ELEMENTS = Measure(
+    "dynamics",
+    "wrong_elements",
+    "The parts of the design do not light in the same groups as on genuine documents.",
+    ceiling=0.8,
+    resolution=0.1,
+    needs_flashes=True,
+)
+DEAD_PORTRAIT = Measure(
+    "portrait",
+    "dead_portrait",
+    "The hologram does not show over the face as it does elsewhere: the portrait may have been replaced.",
+    ceiling=0.5,
+    resolution=0.1,
+    needs_flashes=True,
+)
+FAINT = Doubt("faint_hologram", "The hologram barely showed. Turn on the torch, and tilt further each way.")
+GLIMPSED = Doubt(
+    "portrait_barely_lit",
+    "The hologram barely showed over the face. Tilt further, in every direction.",
+    "portrait",
+)
+UNPROTECTED = Remark(
+    "portrait_unprotected", "The portrait is unprotected: the hologram covers no face on this side."
+)
+
+HALF_LIVE = 0.12  # of the liveness elsewhere
+GLIMPSE = 0.02
+MIN_OVER_FACE_PX = 40  # less of a design than this cannot vouch for a face
+RECOGNISED = 0.5  # fidelity that the residue of a print does not reach
+
+
+@dataclass(frozen=True)
+class Showing:
+    flashes: Flashes
+    portrait: Box | None
+
+
+@dataclass(frozen=True, eq=False)
+class Design(Scorer):
+    strokes: Array  # MAP_SHAPE float32, 0 to 1: where a genuine document flashes
+    portrait: Box | None  # where the enrolled documents have theirs
+    elements: Elements | None
+
+    name = "design"
+    measures = (WRONG_DESIGN, ROUGH_DESIGN, WRONG_ELEMENTS, DEAD_PORTRAIT)
+
+    @classmethod
+    def view(cls, card: TrackedCard) -> Showing:
+        return Showing(card.view(flashes_of), card.view(portrait_of))
+
+    def score(self, view: Showing) -> list[Finding]:
+        overlay = find_overlay(view.flashes.seen, self.strokes)
+        seen = overlay.on_design(view.flashes.seen)
+        expected = self.strokes * np.minimum(2 * overlay.on_design(view.flashes.exposed), 1)
+        likeness = correlation(band_passed(seen, 1, 8), band_passed(expected, 1, 8))
+        fidelity = _fidelity(seen, expected)
+        design = Finding(
+            "design",
+            {WRONG_DESIGN.code: 1 - likeness, ROUGH_DESIGN.code: 1 - fidelity},
+            evidence={"likeness": likeness, "fidelity": fidelity},
+            pictures={"expected": overlay.on_clip(self.strokes)},
+            doubt=FAINT if fidelity > RECOGNISED and view.flashes.strong_share < AMPLE_SHARE / 2 else None,
+        )
+        findings = [design, _portrait_finding(seen, expected, self._portrait_box(view, overlay), overlay)]
+        # Kinships mean nothing unless the flashes lie on the design.
+        if self.elements and 1 - likeness < WRONG_DESIGN.ceiling:
+            agreement = self.elements.agreement(view.flashes, overlay)
+            findings.append(
+                Finding("dynamics", {WRONG_ELEMENTS.code: 1 - agreement}, {"element_agreement": agreement})
+            )
+        return findings
+
+    def state(self) -> State:
+        arrays = {"strokes": cv2.convertScaleAbs(self.strokes, alpha=255)}
+        if self.elements:
+            arrays |= {"spots_xy": self.elements.spots_xy, "kinship": self.elements.kinship}
+        return State({"portrait": self.portrait}, arrays)
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        strokes, elements, portrait = state.arrays["strokes"], None, None
+        if strokes.shape != MAP_SHAPE or strokes.dtype != np.uint8 or not strokes.any():
+            raise ValueError("the design is blank or has the wrong shape")
+        if "spots_xy" in state.arrays:
+            elements = Elements(state.arrays["spots_xy"].astype(np.int16), state.arrays["kinship"])
+            count = len(elements.spots_xy)
+            shaped = elements.spots_xy.shape == (count, 2) and elements.kinship.shape == (count, count)
+            if not (
+                shaped
+                and 0 < count <= MAX_SPOTS
+                and np.all((elements.spots_xy >= 0) & (elements.spots_xy < MAP_WH))
+            ):
+                raise ValueError("the design's elements have the wrong shape")
+        if state.settings["portrait"] is not None:
+            left, top, right, bottom = map(float, state.settings["portrait"])
+            if not (0 <= left < right <= 1 and 0 <= top < bottom <= 1):
+                raise ValueError("the portrait lies off the document")
+            portrait = left, top, right, bottom
+        return cls(strokes / np.float32(255), portrait, elements)
+
+    def _portrait_box(self, view: Showing, overlay: Overlay) -> Box | None:
+        """The part that both the enrolled and the found box cover; the enrolled one if they disagree."""
+        found = overlay.box_on_design(view.portrait) if view.portrait else None
+        if not (found and self.portrait):
+            return self.portrait or found
+        start, end = np.maximum(found, self.portrait)[:2], np.minimum(found, self.portrait)[2:]
+        if np.any(end - start < 0.6 * np.subtract(self.portrait[2:], self.portrait[:2])):
+            return self.portrait
+        return float(start[0]), float(start[1]), float(end[0]), float(end[1])
+
+
+def _fidelity(seen: Array, expected: Array) -> float:
+    """Whether the parts that did light have the design's fine detail. A clip need not light them all."""
+    seen_nearby, expected_nearby = (cv2.GaussianBlur(picture, (0, 0), 5) for picture in (seen, expected))
+    lit_part = expected * np.minimum(seen_nearby / (expected_nearby + 0.02), 2)
+    near_design = expected_nearby > 0.02
+    return correlation(band_passed(seen, 0.8, 2.5) * near_design, band_passed(lit_part, 0.8, 2.5))
+
+
+def _portrait_finding(seen: Array, expected: Array, portrait: Box | None, overlay: Overlay) -> Finding:
+    face, around = _oval(portrait, 0.95), 1 - _oval(portrait, 1.3)
+    if (expected * face).sum() < MIN_OVER_FACE_PX:
+        return Finding("portrait", note=UNPROTECTED)
+    glimpsed = _fidelity(seen * face, expected * face) > RECOGNISED
+    seen, expected = band_passed(seen, 1, 5), band_passed(expected, 1, 5)
+    on_face, elsewhere = (
+        float((seen * expected * region).sum() / ((expected * expected * region).sum() + 1e-3))
+        for region in (face, around)
+    )
+    # Foil on a new portrait is live too, but it does not follow the strokes.
+    faithful = correlation(seen * face, expected * face)
+    liveness = min(on_face / (max(elsewhere, 0) + 0.02), 1.5 * faithful)
+    deadness = HALF_LIVE / (HALF_LIVE + liveness) if liveness > 0 else 1 - liveness
+    evidence = {"liveness_over_face": liveness}
+    doubt = GLIMPSED if glimpsed and GLIMPSE < liveness < 2 * HALF_LIVE else None
+    return Finding(
+        "portrait", {DEAD_PORTRAIT.code: deadness}, evidence, {"face": overlay.on_clip(face)}, doubt=doubt
+    )
+
+
+def _oval(box: Box | None, scale: float) -> Array:
+    mask = np.zeros(MAP_SHAPE, np.float32)
+    if box:
+        start, end = np.reshape(box, (2, 2)) * MAP_WH
+        cv2.ellipse(mask, (tuple((start + end) / 2), tuple(scale * (end - start)), 0), 1, cv2.FILLED)
+    return mask

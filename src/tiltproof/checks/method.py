@@ -1,0 +1,101 @@
+"""What a method is: it is fitted on samples and returns a scorer, which turns a card into raw scores."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
+
+from pydantic import JsonValue
+
+from tiltproof.arrays import Array
+from tiltproof.document.card import TrackedCard
+
+
+@dataclass(frozen=True)
+class Measure:
+    """One raw score, higher for attacks. A check fails when any of its measures does."""
+
+    check: str
+    code: str  # the reason's code when it fails
+    message: str
+    ceiling: float = math.inf  # a score that no calibration may accept
+    resolution: float = (
+        1e-6  # differences smaller than this mean nothing, however alike the enrolled clips were
+    )
+    needs_flashes: bool = False  # whether a genuine document fails it when the light raises too few flashes
+
+
+class Remark(NamedTuple):
+    code: str
+    message: str
+
+
+class Doubt(NamedTuple):
+    """The light may be why flashes are wanting. The message is advice for the holder."""
+
+    code: str
+    message: str
+    only: str | None = None  # the one check that it excuses, if not all
+
+    def excuses(self, measure: Measure) -> bool:
+        return measure.needs_flashes and self.only in (None, measure.check)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What a scorer found for one check. With no scores the check did not run, and `note` says why."""
+
+    check: str
+    scores: Mapping[str, float] = field(default_factory=dict)  # by measure code
+    evidence: Mapping[str, JsonValue] = field(default_factory=dict)
+    pictures: Mapping[str, Array] = field(default_factory=dict)  # for the report; never stored
+    note: Remark | None = None
+    doubt: Doubt | None = None
+
+
+@dataclass(frozen=True)
+class State:
+    """All that a profile keeps of a scorer."""
+
+    settings: Mapping[str, Any] = field(default_factory=dict)  # JSON
+    arrays: Mapping[str, Array] = field(default_factory=dict)
+
+
+class Scorer:
+    """The base of every check. As it stands it learns nothing, and so is its own method."""
+
+    name: ClassVar[str]
+    version: ClassVar[int] = 1  # raise it whenever raw scores change: stored calibrations then stop applying
+    measures: ClassVar[Sequence[Measure]]
+
+    @classmethod
+    def view(cls, card: TrackedCard) -> Any:
+        """What the method needs of a card. Enrolment keeps one for each clip, so it should be small."""
+        raise NotImplementedError
+
+    @classmethod
+    def fit(cls, views: Sequence[Any]) -> Self:
+        """Learn from the views of genuine clips."""
+        return cls()
+
+    def score(self, view: Any) -> list[Finding]:
+        raise NotImplementedError
+
+    def state(self) -> State:
+        return State()
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        """The inverse of `state`. Raises ValueError or KeyError if `state` is not one of this scorer's."""
+        return cls()
+
+
+class Method(Protocol):
+    """Whatever enrolment can fit: a `Scorer` class itself, or an object that trains one."""
+
+    @property
+    def name(self) -> str: ...
+
+    def view(self, card: TrackedCard, /) -> Any: ...
+
+    def fit(self, views: Sequence[Any], /) -> Scorer: ...

@@ -1,0 +1,49 @@
+"""The command line. Commands import what they need when they run, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from tiltproof import __version__
+from tiltproof.cli.demo import demo
+from tiltproof.cli.enroll import enroll
+from tiltproof.cli.terminal import EXIT_ERROR, complain
+from tiltproof.cli.verify import verify
+from tiltproof.errors import TiltproofError
+
+EXTRAS = {"matplotlib": "eval", "sklearn": "eval", "timm": "train", "torch": "train"}
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+for command in (demo, enroll, verify):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: bool = typer.Option(
+        False, "--version", is_eager=True, callback=_print_version, help="Show the version."
+    ),
+) -> None:
+    """Tells whether the identity document in a phone video or photo is physically genuine."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="tiltproof")
+    except (TiltproofError, OSError) as error:
+        complain(str(error))
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and (extra := EXTRAS.get(error.name or "")):
+            complain(f"This needs the '{extra}' extra: run  pip install '.[{extra}]'  in Tiltproof's folder.")
+        else:
+            sys.excepthook(type(error), error, error.__traceback__)
+    # Python's own status for a crash is 1, which would read as `attack`.
+    sys.exit(EXIT_ERROR)

@@ -1,0 +1,109 @@
+"""`tiltproof enroll`."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tiltproof.cli.options import FramesFps, LimitSettings, Methods, Rectified, limits_from
+from tiltproof.cli.terminal import printable, progress_bar, stdout, tell
+from tiltproof.errors import TiltproofError
+
+if TYPE_CHECKING:
+    from tiltproof import Input
+    from tiltproof.engine.profile import Enrolment, LeftOut
+
+
+def enroll(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="PROFILE", help="The profile to write.")],
+    inputs: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[INPUT...]", help="Genuine clips, folders of them, or a CSV manifest."),
+    ] = None,
+    artwork: Annotated[
+        Path | None, typer.Option(metavar="MASK", help="A drawing of the design on the whole document.")
+    ] = None,
+    false_reject_rate: Annotated[
+        float, typer.Option(help="The share of genuine clips that may be refused.")
+    ] = 0.02,
+    no_hologram: Annotated[
+        bool, typer.Option("--no-hologram", help="This type of document has no hologram.")
+    ] = False,
+    frames_fps: FramesFps = None,
+    rectified: Rectified = False,
+    methods: Methods = None,
+    limits: LimitSettings = None,
+) -> None:
+    """Learn one side of one type of document from genuine clips, or from its hologram's artwork."""
+    from tiltproof.engine import enrolment
+    from tiltproof.media import find_captures
+    from tiltproof.methods import find_method
+
+    # `enroll -o *.mp4` must not cost the user a clip.
+    if output.is_dir() or (
+        output.is_file() and (output.suffix == ".csv" or output in find_captures(output.parent))
+    ):
+        raise TiltproofError("usage", f"{output} exists and is not a profile. Choose another name for -o.")
+    try:
+        with progress_bar("Enrolling") as advance:
+            profile = enrolment.enroll(
+                list(_clips(inputs or [], frames_fps, rectified)),
+                artwork=artwork,
+                false_reject_rate=false_reject_rate,
+                no_hologram=no_hologram,
+                methods=[find_method(name) for name in methods or []],
+                frames_fps=frames_fps,
+                rectified=rectified,
+                limits=limits_from(limits),
+                on_progress=advance,
+            )
+    except enrolment.EnrolmentError as error:
+        _name_left_out(error.left_out)
+        raise
+    _name_left_out(profile.left_out)
+    profile.save(output)
+    stdout.print(f"Wrote {printable(str(output))}.", *summary(profile.enrolment), sep="\n", soft_wrap=True)
+
+
+def summary(enrolment: "Enrolment") -> Iterator[str]:
+    sources = [f"{enrolment.clips} clip{'s' * (enrolment.clips != 1)}"] * (enrolment.clips > 0)
+    yield f"Enrolled from {' and '.join(sources + ['the artwork'] * enrolment.from_artwork)}."
+    asked = f"{100 * enrolment.asked_rate:g}%"
+    if not enrolment.tested:
+        yield f"False-reject rate: not measured, which takes clips of two holders. The asked {asked} rests on shipped distributions."
+        return
+    low, high = enrolment.interval
+    yield (
+        f"False-reject rate: {enrolment.rejected} of {enrolment.tested} clips, each tested without its own holder "
+        f"(95% interval {low:.1%} to {high:.1%})."
+    )
+    if enrolment.disagreeing:
+        yield f"That does not count the {enrolment.disagreeing} left out as unlike the rest: if genuine, they are rejects too."
+    if enrolment.is_extrapolated:
+        yield f"These clips cannot confirm the asked {asked}: the threshold is extrapolated."
+
+
+def _clips(inputs: Iterable[str], frames_fps: float | None, rectified: bool) -> "Iterator[str | Input]":
+    from tiltproof import Input
+    from tiltproof.datasets.manifest import read_manifest
+
+    for given in inputs:
+        if Path(given).suffix.lower() not in (".csv", ".tsv", ".txt"):
+            yield given
+            continue
+        entries = read_manifest(Path(given))
+        genuine = [entry for entry in entries if not entry.is_attack]
+        if len(genuine) < len(entries):
+            tell(f"Skipped {len(entries) - len(genuine)} rows of {given} that are labelled as attacks.")
+        if len(types := {entry.document_type for entry in genuine} - {None}) > 1:
+            raise TiltproofError("usage", f"{given} lists {len(types)} document types. A profile holds one.")
+        for entry in genuine:
+            yield Input(
+                entry.path, entry.frames_fps or frames_fps, entry.rectified or rectified, entry.holder
+            )
+
+
+def _name_left_out(clips: "Iterable[LeftOut]") -> None:
+    for clip in clips:
+        tell(f"Left out {clip.source} ({clip.reason.code}): {clip.reason.message}")

@@ -1,0 +1,52 @@
+"""Options that several commands take."""
+
+from dataclasses import fields
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tiltproof.errors import TiltproofError
+
+if TYPE_CHECKING:
+    from tiltproof.media import Limits
+
+FramesFps = Annotated[
+    float | None,
+    typer.Option(
+        "--frames", metavar="FPS", help="Each input is a folder of numbered pictures, at this rate."
+    ),
+]
+Rectified = Annotated[
+    bool, typer.Option("--rectified", help="The picture is the document: search for nothing.")
+]
+Methods = Annotated[
+    list[str] | None, typer.Option("--method", metavar="NAME", help="Add a method's check, as module:Class.")
+]
+LimitSettings = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--limit",
+        metavar="NAME=VALUE",
+        help="Change a limit: bytes, duration_s, frames, video_pixels or photo_pixels.",
+    ),
+]
+
+
+def limits_from(settings: list[str] | None) -> "Limits":
+    from pydantic import PositiveInt, TypeAdapter, ValidationError
+
+    from tiltproof.media import Limits
+
+    names = [field.name for field in fields(Limits)]
+    values = {}
+    for setting in settings or []:
+        name, _, value = setting.partition("=")
+        if name not in names:
+            raise TiltproofError("usage", f"There is no limit '{name}'. Choose from {', '.join(names)}.")
+        try:
+            values[name] = TypeAdapter(PositiveInt).validate_python(value)
+        except ValidationError as error:
+            raise TiltproofError(
+                "usage", f"Give the limit as a whole number, as in --limit {name}=900."
+            ) from error
+    return Limits(**values)

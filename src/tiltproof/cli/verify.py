@@ -1,0 +1,121 @@
+"""`tiltproof verify`."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tiltproof.cli.options import FramesFps, LimitSettings, Methods, Rectified, limits_from
+from tiltproof.cli.terminal import EXIT_ERROR, VERDICT_STYLES, printable, progress_bar, stdout, tell
+from tiltproof.errors import TiltproofError
+
+if TYPE_CHECKING:
+    from tiltproof import Result
+
+# The first that applies to any input.
+EXIT_STATUSES = {"error": EXIT_ERROR, "attack": 1, "retry": 3, "unverified": 4, "genuine": 0}
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    source: str
+    error: TiltproofError
+    verdict = "error"
+
+
+def verify(
+    inputs: Annotated[
+        list[str], typer.Argument(metavar="INPUT...", help="Videos, photos, or folders to search.")
+    ],
+    profile: Annotated[Path | None, typer.Option(help="Without one, no capture can be genuine.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one result a line, in input order.")] = False,
+    report: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write an HTML page for each capture.")
+    ] = None,
+    jobs: Annotated[int, typer.Option(min=1, help="How many captures to judge at once.")] = 1,
+    frames_fps: FramesFps = None,
+    rectified: Rectified = False,
+    methods: Methods = None,
+    limits: LimitSettings = None,
+) -> None:
+    """Judge captures. Exit status: 0 genuine, 1 attack, 2 error, 3 retry, 4 unverified."""
+    from tiltproof import Input, Profile, Verifier
+    from tiltproof.engine.inputs import expanded, in_parallel
+    from tiltproof.methods import find_method
+
+    scorers = [find_method(name) for name in methods or []]
+    verifier = Verifier(
+        Profile.load(profile) if profile else None, scorers=scorers, limits=limits_from(limits)
+    )
+    if report:
+        from tiltproof.report.capture import write_report
+
+        report.mkdir(parents=True, exist_ok=True)
+
+    def judge(given: Input) -> "Result | Unreadable":
+        try:
+            examination = verifier.examine(given)
+        except TiltproofError as error:
+            return Unreadable(str(given.source), error)
+        if report:
+            write_report(examination, report)
+        return examination.result
+
+    captures = expanded(inputs, frames_fps, rectified)
+    outcomes = []
+    with progress_bar("Verifying") as advance:
+        for outcome in in_parallel(judge, captures, jobs):
+            outcomes.append(outcome)
+            advance(len(outcomes), len(captures))
+            if as_json:
+                print(_json_line(outcome), flush=True)
+    if not as_json:
+        print_table(outcomes)
+    if report:
+        tell(f"Reports are in {report}")
+    verdicts = {outcome.verdict for outcome in outcomes}
+    raise typer.Exit(next(status for verdict, status in EXIT_STATUSES.items() if verdict in verdicts))
+
+
+def print_table(outcomes: "Iterable[Result | Unreadable]") -> None:
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    table = Table(
+        Column("Capture", overflow="fold"),
+        Column("Verdict", no_wrap=True),
+        "Score",
+        "Why",
+        box=None,
+        pad_edge=False,
+    )
+    for outcome in outcomes:
+        if isinstance(outcome, Unreadable):
+            score, why = None, printable(outcome.error.message)
+        else:
+            score, why = outcome.score, _why(outcome)
+        verdict = Text(outcome.verdict, VERDICT_STYLES[outcome.verdict])
+        table.add_row(printable(outcome.source), verdict, "" if score is None else f"{score:.2f}", why)
+    stdout.print(table)
+
+
+def _why(result: "Result") -> str:
+    """An attack's first reason often explains the rest, so those get only their codes."""
+    if result.verdict != "attack":
+        return "\n".join(reason.message for reason in result.reasons)
+    first, *rest = result.reasons
+    return first.message + (f" Also: {', '.join(reason.code for reason in rest)}." if rest else "")
+
+
+def _json_line(outcome: "Result | Unreadable") -> str:
+    if isinstance(outcome, Unreadable):
+        return json.dumps(
+            {
+                "source": outcome.source,
+                "error": {"code": outcome.error.code, "message": outcome.error.message},
+            }
+        )
+    return json.dumps(outcome.model_dump())

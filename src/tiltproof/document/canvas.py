@@ -1,0 +1,113 @@
+"""The canvas that every card is rectified onto, and the maps between it and a picture."""
+
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from tiltproof.arrays import Array, Corners
+
+# One size for every format, so that maps of different captures can be compared pixel for pixel.
+WIDTH, HEIGHT = 640, 400
+
+# Orders of TL, TR, BR, BL that keep a document's long sides long: as is, turned, mirrored, both.
+SYMMETRIES = ((0, 1, 2, 3), (2, 3, 0, 1), (1, 0, 3, 2), (3, 2, 1, 0))
+
+BEND_TERMS = 10
+_BEND_GRID_STEP = 8
+
+
+def outline(width: float, height: float) -> Corners:
+    """The outer corners of a picture of this size."""
+    return np.array([[0, 0], [width, 0], [width, height], [0, height]], float) - 0.5
+
+
+def homography_between(source: Corners, target: Corners) -> Array:
+    return cv2.getPerspectiveTransform(source.astype(np.float32), target.astype(np.float32))
+
+
+def project(homography: Array, points_xy: Array) -> Array:
+    return cv2.perspectiveTransform(points_xy.reshape(1, -1, 2).astype(float), homography)[0]
+
+
+def enlargement(factor: float) -> Array:
+    """The homography from a picture shrunk by `factor` to the picture itself."""
+    shift = (factor - 1) / 2
+    return np.array([[factor, 0, shift], [0, factor, shift], [0, 0, 1]])
+
+
+def halve(picture: Array) -> Array:
+    height, width = picture.shape[0] // 2, picture.shape[1] // 2
+    return cv2.resize(picture[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+
+
+def bend_basis(points_xy: Array) -> Array:
+    """The (points, BEND_TERMS) cubic terms in which a bent page's displacement is written."""
+    x, y = (points_xy / (WIDTH / 2, HEIGHT / 2) - 1).T
+    return np.stack([x**i * y**j for i in range(4) for j in range(4 - i)], axis=1)
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where the canvas lies in a picture: first bent, in canvas pixels, then projected."""
+
+    homography: Array
+    bend: Array = field(default_factory=lambda: np.zeros((BEND_TERMS, 2)))
+
+    @classmethod
+    def at(cls, corners_xy: Corners) -> "Placement":
+        return cls(homography_between(outline(WIDTH, HEIGHT), corners_xy))
+
+    @property
+    def corners_xy(self) -> Corners:
+        return project(self.homography, outline(WIDTH, HEIGHT))
+
+    @property
+    def width_px(self) -> float:
+        """The mean length of the card's longer pair of sides in the picture."""
+        corners = self.corners_xy
+        sides = np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1)
+        return float(max(sides[::2].mean(), sides[1::2].mean()))
+
+    def to_picture(self, points_xy: Array) -> Array:
+        return project(self.homography, points_xy + bend_basis(points_xy) @ self.bend)
+
+
+class Pyramid:
+    """A picture and its halvings, so that the card can be sampled at any size without aliasing."""
+
+    def __init__(self, picture: Array) -> None:
+        self._levels = [picture]
+
+    def view(self, placement: Placement, shrink: int, margin: int = 0) -> Array:
+        """The unbent card at 1/`shrink` of the canvas, with `margin` pixels of its surroundings."""
+        level, from_picture = self._level(placement.width_px / WIDTH * shrink)
+        unpad = np.array([[1, 0, -margin], [0, 1, -margin], [0, 0, 1]])
+        to_level = from_picture @ placement.homography @ enlargement(shrink) @ unpad
+        size = (WIDTH // shrink + 2 * margin, HEIGHT // shrink + 2 * margin)
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpPerspective(level, to_level, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+    def rectify(self, placement: Placement) -> Array:
+        """The card on the canvas, flattened. What lies outside the picture is black."""
+        level, from_picture = self._level(placement.width_px / WIDTH)
+        bent_xy = _GRID_XY + _GRID_BASIS @ placement.bend
+        nodes = project(from_picture @ placement.homography, bent_xy).astype(np.float32)
+        step = _BEND_GRID_STEP
+        dense = cv2.resize(nodes.reshape(-1, WIDTH // step + 2, 2), None, fx=step, fy=step)
+        return cv2.remap(level, dense[step:-step, step:-step], None, cv2.INTER_LINEAR)  # type: ignore[call-overload,no-any-return]
+
+    def _level(self, source_px_per_px: float) -> tuple[Array, Array]:
+        depth = int(np.clip(np.log2(max(source_px_per_px, 1e-3) * 1.1), 0, 6))
+        while len(self._levels) <= depth and min(self._levels[-1].shape[:2]) >= 2:
+            self._levels.append(halve(self._levels[-1]))
+        depth = min(depth, len(self._levels) - 1)
+        return self._levels[depth], enlargement(0.5**depth)
+
+
+# One ring of nodes lies outside the canvas, because `cv2.resize` does not extrapolate.
+_GRID_XY = project(
+    enlargement(_BEND_GRID_STEP),
+    np.mgrid[-1 : WIDTH // _BEND_GRID_STEP + 1, -1 : HEIGHT // _BEND_GRID_STEP + 1].T,
+)
+_GRID_BASIS = bend_basis(_GRID_XY)

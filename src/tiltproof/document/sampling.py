@@ -1,0 +1,67 @@
+"""Chooses the frames to analyse, by timestamp, while the decoder runs ahead in its own thread."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+
+from tiltproof.arrays import Array, Rgb
+from tiltproof.document.card import Timeline
+from tiltproof.media import Frame
+
+SAMPLE_FPS = 6  # a flash lasts about a fifth of a second at an easy pace of tilting
+TIMELINE_FPS = 30
+READ_AHEAD = 3
+
+
+@dataclass(frozen=True)
+class Sample:
+    time_s: float
+    rgb: Rgb
+    thumbnail: Array
+
+
+class Metronome:
+    """Ticks for the first frame of each period, so that the choice depends on time alone."""
+
+    def __init__(self, fps: float) -> None:
+        self.fps = fps
+        self._last_s = -np.inf
+
+    def ticks(self, time_s: float) -> bool:
+        # Containers round timestamps to the millisecond, in either direction.
+        due = np.floor((time_s + 0.002) * self.fps) > np.floor((self._last_s + 0.002) * self.fps)
+        if due:
+            self._last_s = time_s
+        return bool(due)
+
+
+class Sampler:
+    """Iterates over the samples of `frames`, and notes the timeline on the way."""
+
+    def __init__(self, frames: Iterable[Frame]) -> None:
+        self._frames = frames
+        self._times_s: list[float] = []
+        self._thumbnails: list[Array] = []
+
+    def __iter__(self) -> Iterator[Sample]:
+        samples = self._samples()
+        with ThreadPoolExecutor(max_workers=1) as decoder:
+            ahead = [decoder.submit(next, samples, None) for _ in range(READ_AHEAD)]
+            while sample := ahead.pop(0).result():
+                ahead.append(decoder.submit(next, samples, None))
+                yield sample
+
+    @property
+    def timeline(self) -> Timeline:
+        return Timeline(np.array(self._times_s), np.array(self._thumbnails))
+
+    def _samples(self) -> Iterator[Sample]:
+        for_timeline, for_analysis = Metronome(TIMELINE_FPS), Metronome(SAMPLE_FPS)
+        for frame in self._frames:
+            if for_timeline.ticks(frame.time_s):
+                self._times_s.append(frame.time_s)
+                self._thumbnails.append(frame.thumbnail())
+                if for_analysis.ticks(frame.time_s):
+                    yield Sample(frame.time_s, frame.rgb(), self._thumbnails[-1])

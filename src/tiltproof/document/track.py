@@ -1,0 +1,87 @@
+"""One card followed from picture to picture, in bounded memory."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from tiltproof.arrays import Array, Rgb
+from tiltproof.document.canvas import SYMMETRIES, Placement, Pyramid, halve
+from tiltproof.document.finder import Document
+from tiltproof.document.registration import Template
+from tiltproof.document.sampling import SAMPLE_FPS, Metronome, Sample
+
+MAX_SIGHTINGS = 128  # 100 MB of rectified frames; a longer clip is thinned evenly
+MAX_STEP_S = 0.35  # a longer wait between two sightings is a gap, not time in view
+
+
+@dataclass(frozen=True)
+class Sighting:
+    time_s: float
+    card: Rgb
+    placement: Placement
+    picture_wh: tuple[int, int]
+    thumbnail: Array
+
+
+@dataclass(frozen=True)
+class Keyframe:
+    """A sighting whose whole picture is kept, so that the finder can have another look."""
+
+    sighting: Sighting
+    picture: Rgb
+    clarity: float
+
+
+class Track:
+    def __init__(self, sample: Sample, grey: Pyramid, documents: list[Document]) -> None:
+        self.first_documents = documents
+        self.sightings: list[Sighting] = []
+        self.count = 0
+        self.seen_s = 0.0
+        placement = Placement.at(documents[0].corners_xy)
+        self._template = Template(grey.rectify(placement))
+        self._keep = Metronome(SAMPLE_FPS)
+        self.best = self.last = self._record(sample, placement)
+
+    def follow(self, sample: Sample, grey: Pyramid) -> bool:
+        """Look for the card near where it last was, and record it if it is there."""
+        last = self.last.sighting
+        zoom = np.array(sample.rgb.shape[1::-1]) / last.picture_wh  # a stream may change size
+        return self._look(sample, grey, [Placement(np.diag([*zoom, 1]) @ last.placement.homography)])
+
+    def recover(self, sample: Sample, grey: Pyramid, documents: list[Document]) -> bool:
+        """Look for the card where the finder sees documents, whichever way up it takes them to be."""
+        guesses = [Placement.at(found.corners_xy[list(order)]) for found in documents for order in SYMMETRIES]
+        return self._look(sample, grey, guesses)
+
+    def _look(self, sample: Sample, grey: Pyramid, guesses: list[Placement]) -> bool:
+        placement = next(filter(None, (self._template.place(grey, guess) for guess in guesses)), None)
+        if placement is None:
+            return False
+        if self._template.is_learning:
+            self._template.learn(grey.rectify(placement))
+        self.seen_s += min(sample.time_s - self.last.sighting.time_s, MAX_STEP_S)
+        self.last = self._record(sample, placement)
+        self.best = max(self.best, self.last, key=lambda keyframe: keyframe.clarity)
+        return True
+
+    def _record(self, sample: Sample, placement: Placement) -> Keyframe:
+        card = Pyramid(sample.rgb).rectify(placement)
+        height, width = sample.rgb.shape[:2]
+        sighting = Sighting(sample.time_s, card, placement, (width, height), sample.thumbnail)
+        self.count += 1
+        if self._keep.ticks(sample.time_s):
+            self.sightings.append(sighting)
+        if len(self.sightings) > MAX_SIGHTINGS:
+            self.sightings = self.sightings[::2]
+            self._keep.fps /= 2
+        return Keyframe(sighting, sample.rgb, _clarity(card))
+
+
+def _clarity(card: Rgb) -> float:
+    """High for a frame that is sharp, wholly in view and free of glare."""
+    grey = halve(cv2.cvtColor(card, cv2.COLOR_RGB2GRAY))
+    legible = cv2.countNonZero(cv2.inRange(grey, np.array(1), np.array(245))) / grey.size
+    edges = cv2.norm(cv2.Laplacian(grey, cv2.CV_16S), cv2.NORM_L1) / grey.size
+    return float(edges / (cv2.mean(grey)[0] + 30) * legible**8)

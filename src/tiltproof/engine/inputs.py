@@ -1,0 +1,45 @@
+"""Many inputs: folders searched, and work spread over threads."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeAlias, TypeVar
+
+from tiltproof.engine.observation import Input
+from tiltproof.media import Source, find_captures
+
+Inputs: TypeAlias = Source | Iterable[Source | Input]
+Job = TypeVar("Job")
+Outcome = TypeVar("Outcome")
+
+DEFAULT_JOBS = min(os.cpu_count() or 1, 4)  # each job holds a clip's frames
+
+
+def expanded(inputs: Inputs, frames_fps: float | None = None, rectified: bool = False) -> list[Input]:
+    """One `Input` a capture. A folder with no capture in it stays, so that reading it gives an error."""
+    is_single = isinstance(inputs, str | bytes | os.PathLike) or hasattr(inputs, "read")
+    found = []
+    for given in [inputs] if is_single else inputs:  # type: ignore[union-attr]
+        if isinstance(given, Input):
+            found.append(given)
+            continue
+        is_searched = frames_fps is None and isinstance(given, str | os.PathLike) and Path(given).is_dir()
+        sources = (find_captures(Path(given)) if is_searched else []) or [given]  # type: ignore[arg-type]
+        found += [Input(source, frames_fps, rectified) for source in sources]  # type: ignore[arg-type]
+    return found
+
+
+def in_parallel(
+    work: Callable[[Job], Outcome], jobs: Iterable[Job], threads: int = DEFAULT_JOBS
+) -> Iterator[Outcome]:
+    """Outcomes in order, with only a few waiting in memory. Decoding and pixel work release the GIL."""
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[Outcome]] = deque()
+        for job in jobs:
+            running.append(pool.submit(work, job))
+            if len(running) > threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

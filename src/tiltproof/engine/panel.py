@@ -1,0 +1,91 @@
+"""The scorers that judge a capture, and their calibration: a profile's, or the shipped ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tiltproof.checks.continuity import Continuity
+from tiltproof.checks.hologram.design import Design
+from tiltproof.checks.hologram.liveness import Liveness
+from tiltproof.checks.method import Finding, Measure, Scorer, State
+from tiltproof.engine.calibration import DEFAULT_FALSE_REJECT_RATE, Calibration, calibrate, shipped_reference
+from tiltproof.engine.observation import Observation
+from tiltproof.engine.profile import Profile
+from tiltproof.engine.result import Reason
+from tiltproof.errors import TiltproofError
+
+BUILT_IN: tuple[type[Scorer], ...] = (Liveness, Design, Continuity)
+
+NO_PROFILE = Reason(
+    code="no_profile", message="No profile was given, so no hologram design could be confirmed."
+)
+NO_DESIGN = Reason(
+    code="no_design_enrolled", message="This type of document was enrolled without a hologram."
+)
+OUTDATED = Reason(
+    code="calibration_outdated",
+    message="A check has changed since enrolment, and uses shipped limits. Enrol again to restore the error rate.",
+)
+
+
+@dataclass(frozen=True)
+class Panel:
+    scorers: Sequence[Scorer]
+    calibration: Calibration
+    unconfirmed: Reason | None  # why this panel can never say `genuine`
+    notices: list[Reason]
+
+    @classmethod
+    def of(cls, profile: Profile | None, own_scorers: Sequence[type[Scorer]]) -> "Panel":
+        if profile is None:
+            scorers = [Liveness(), Continuity()]
+            return cls(scorers, calibrate(scorers, [], DEFAULT_FALSE_REJECT_RATE), NO_PROFILE, [])
+        classes = {scorer.name: scorer for scorer in (*BUILT_IN, *own_scorers)}
+        scorers = [_restored(classes, name, state) for name, state in profile.states.items()]
+        calibration = _up_to_date(profile.calibration, scorers)
+        notices = [] if calibration == profile.calibration else [OUTDATED]
+        return cls(scorers, calibration, None if Design.name in profile.states else NO_DESIGN, notices)
+
+    @property
+    def measures(self) -> dict[str, Measure]:
+        return {measure.code: measure for scorer in self.scorers for measure in scorer.measures}
+
+    @property
+    def expects_hologram(self) -> bool:
+        return self.unconfirmed != NO_DESIGN
+
+    def findings(self, observation: Observation) -> list[Finding]:
+        return findings_of(self.scorers, observation)
+
+
+def findings_of(scorers: Sequence[Scorer], observation: Observation) -> list[Finding]:
+    views = observation.views
+    return [
+        finding for scorer in scorers if scorer.name in views for finding in scorer.score(views[scorer.name])
+    ]
+
+
+def _restored(classes: dict[str, type[Scorer]], name: str, state: State) -> Scorer:
+    if name not in classes:
+        message = (
+            f"The profile was enrolled with the method '{name}'. Name its class, as in --method module:Class."
+        )
+        raise TiltproofError("unknown_method", message)
+    try:
+        return classes[name].restore(state)
+    except (KeyError, TypeError, ValueError) as error:
+        raise TiltproofError("bad_profile", f"The profile's '{name}' is damaged: {error}.") from error
+
+
+def _up_to_date(calibration: Calibration, scorers: Sequence[Scorer]) -> Calibration:
+    """A norm belongs to one version of its scorer. For any other, the shipped norm stands in."""
+    norms = dict(calibration.norms)
+    for scorer in scorers:
+        for code in (measure.code for measure in scorer.measures):
+            if code in norms and norms[code].scorer_version == scorer.version:
+                continue
+            if code not in shipped_reference().norms:
+                raise TiltproofError(
+                    "outdated_profile", f"'{scorer.name}' has changed since enrolment. Enrol again."
+                )
+            norms[code] = shipped_reference().norms[code]
+    return Calibration(norms=norms, threshold=calibration.threshold)

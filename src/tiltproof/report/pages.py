@@ -1,0 +1,40 @@
+"""What every page shares: escaping, pictures inside the file, and an atomic write."""
+
+import base64
+from functools import cache
+from pathlib import Path
+
+import cv2
+import jinja2
+import numpy as np
+
+from tiltproof.arrays import Array, Rgb
+from tiltproof.files import replacing
+
+
+def write_page(path: Path, template: str, **context: object) -> Path:
+    page = _templates().get_template(template).render(context)
+    with replacing(path) as draft:
+        draft.write_text(page, encoding="utf-8", errors="replace")
+    return path
+
+
+def embedded(picture: Rgb) -> str:
+    """A picture as a data URL."""
+    jpeg = cv2.imencode(".jpg", picture[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 88])[1]
+    return "data:image/jpeg;base64," + base64.b64encode(jpeg.tobytes()).decode()
+
+
+def glowing(level: Array) -> Rgb:
+    """A map of 0 to 1, from black through purple to yellow."""
+    return np.ascontiguousarray(
+        cv2.applyColorMap(cv2.convertScaleAbs(level, alpha=255), cv2.COLORMAP_INFERNO)[..., ::-1]
+    )
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    loader = jinja2.PackageLoader(__package__)
+    return jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )

@@ -1,0 +1,54 @@
+"""Simulated clips, as video files."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+from tiltproof.arrays import Rgb
+from tiltproof.files import replacing
+from tiltproof.simulate.camera import Camera
+from tiltproof.simulate.conditions import Conditions
+from tiltproof.simulate.presentations import DocumentType, Specimen
+from tiltproof.simulate.species import SPECIES
+
+
+@dataclass(frozen=True)
+class Shot:
+    """Everything that decides a clip: the same shot always gives the same pictures."""
+
+    document_type: DocumentType
+    holder: int
+    species: str
+    conditions: Conditions
+    short_side_px: int | None = 720  # None skips the scene, and gives a rectified clip
+    fps: int = 15
+
+    def camera(self) -> Camera:
+        rng = np.random.default_rng([self.conditions.seed, 5])
+        presentation = SPECIES[self.species](Specimen(self.document_type, self.holder), rng)
+        return Camera(presentation, self.conditions, self.short_side_px)
+
+    def save(self, path: Path) -> Path:
+        options = {"crf": str(self.conditions.crf), "preset": "superfast"}
+        return write_video(path, self.camera().film(self.fps), self.fps, options)
+
+
+def write_video(path: Path, pictures: Iterable[Rgb], fps: int, x264_options: dict[str, str]) -> Path:
+    with replacing(path) as draft, av.open(draft, "w") as container:
+        stream = container.add_stream("libx264", Fraction(fps), x264_options)
+        stream.codec_context.colorspace = 6  # BT.601, which is what OpenCV converts to
+        stream.codec_context.thread_count = 1  # threads would make the bytes depend on the machine
+        for index, picture in enumerate(pictures):
+            if index == 0:
+                stream.height, stream.width = picture.shape[:2]
+            frame = av.VideoFrame.from_ndarray(
+                cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420), format="yuv420p"
+            )
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
+    return path

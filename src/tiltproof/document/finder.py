@@ -45,14 +45,14 @@ MIN_SECOND_CONFIDENCE = 0.97
 MAX_OVERLAP = 0.3
 # Log odds against a mirror image, and the weight of the reader's logits against the outliner's.
 MIRROR_PENALTY = 1.5
-READER_WEIGHT = 4.0
+READER_WEIGHT = 12.0
 # The corner order for each of the reader's classes.
 FLIP_ORDERS = [0, 4, 6, 2]
 
 
 @dataclass(frozen=True)
 class Document:
-    """`corners_xy` run anticlockwise in a mirrored picture, and may lie outside it. A back has no portrait."""
+    """Corners run anticlockwise in a mirrored picture, and may lie outside it. A back has no portrait."""
 
     corners_xy: Corners
     confidence: float
@@ -74,7 +74,7 @@ def find_documents(rgb: Rgb) -> list[Document]:
     """Every document in the picture, best first."""
     picture = Pyramid(rgb)
     documents: list[Document] = []
-    for heat, box_xy in _propose(picture):
+    for heat, box_xy in propose(picture):
         if documents and heat < MIN_SECOND_HEAT:
             break
         if any(_overlap(box_xy, found.corners_xy) > MAX_OVERLAP for found in documents):
@@ -98,9 +98,9 @@ def find_portrait(card_rgb: Rgb) -> Box | None:
     return _portrait([_look(picture, wide_xy[ORDERS[order]]) for order in (0, 4)], corners_xy)
 
 
-def _propose(picture: Pyramid) -> list[tuple[float, Corners]]:
+def propose(picture: Pyramid, min_heat: float = MIN_HEAT) -> list[tuple[float, Corners]]:
     """Rough boxes and their heat, hottest first."""
-    peaks = [peak for side_px in SEARCH_SIDES_PX for peak in _peaks(picture, side_px)]
+    peaks = [peak for side_px in SEARCH_SIDES_PX for peak in _peaks(picture, side_px, min_heat)]
     kept: list[tuple[float, Corners]] = []
     for heat, box_xy in sorted(peaks, key=lambda peak: -peak[0]):
         if len(kept) < MAX_PROPOSALS and all(_iou(box_xy, other_xy) < 0.6 for _, other_xy in kept):
@@ -108,7 +108,7 @@ def _propose(picture: Pyramid) -> list[tuple[float, Corners]]:
     return kept
 
 
-def _peaks(picture: Pyramid, side_px: int) -> Iterator[tuple[float, Corners]]:
+def _peaks(picture: Pyramid, side_px: int, min_heat: float) -> Iterator[tuple[float, Corners]]:
     scale = side_px / max(picture.size_wh)
     scaled_wh = scale * np.array(picture.size_wh)
     width, height = (
@@ -119,7 +119,7 @@ def _peaks(picture: Pyramid, side_px: int) -> Iterator[tuple[float, Corners]]:
     view = picture.view(source_xy, UNIT_SQUARE * scaled_wh + origin_xy - 0.5, (width, height))
     (cells,) = _run("locator", standardised(view))
     heat = _sigmoid(cells[0])
-    is_peak = (heat >= MIN_HEAT) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8)))
+    is_peak = (heat >= min_heat) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8)))
     for row, column in np.argwhere(is_peak):
         offset_xy, log_size, (cosine, sine) = cells[1:, row, column].reshape(3, 2)
         turn = cv2.getRotationMatrix2D((0, 0), np.degrees(np.arctan2(sine, cosine)) / 2, 1)[:, :2]
@@ -145,6 +145,7 @@ def _examine(picture: Pyramid, box_xy: Corners) -> Document | None:
 
     page = picture.view(corners_xy, picture_corners(PAGE_WH), PAGE_WH)
     (flip_logits,) = _run("reader", lettering(cv2.cvtColor(page, cv2.COLOR_RGBA2GRAY)))
+    flip_logits = flip_logits.reshape(4, -1).mean(1)
     layout_logits = np.mean([look.order_logits[FLIP_ORDERS] for look in looks], 0)
     choices = corners_xy[ORDERS[FLIP_ORDERS]]
     mirrored = np.array([cv2.contourArea(choice.astype(np.float32), oriented=True) < 0 for choice in choices])
@@ -158,7 +159,9 @@ def _look(picture: Pyramid, rough_xy: Corners) -> _Look:
     corners_xy, portrait_ltrb, logits = _run("outliner", standardised(view))
     portrait_xy = portrait_ltrb[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(4, 2)
     to_picture = homography(CLOSE_UP_CORNERS, rough_xy)
-    return _Look(project(corners_xy, to_picture), project(portrait_xy, to_picture), *logits[:2], logits[2:])
+    return _Look(
+        project(corners_xy, to_picture), project(portrait_xy, to_picture), logits[0], logits[1], logits[2:]
+    )
 
 
 def _flipped_look(picture: Pyramid, rough_xy: Corners, flip: Array) -> _Look:

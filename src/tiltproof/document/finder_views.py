@@ -29,11 +29,12 @@ def homography(source_xy: Array, target_xy: Array) -> Array:
 
 
 def project(points_xy: Array, matrix: Array) -> Array:
-    return cv2.perspectiveTransform(points_xy[None].astype(np.float64), matrix)[0]
+    return cv2.perspectiveTransform(points_xy[None].astype(np.float64), matrix).reshape(-1, 2)
 
 
 def picture_corners(size_wh: tuple[int, int]) -> Corners:
-    return UNIT_SQUARE * size_wh - 0.5
+    corners_xy: Corners = UNIT_SQUARE * size_wh - 0.5
+    return corners_xy
 
 
 def sides_px(corners_xy: Corners) -> tuple[float, float]:

@@ -33,6 +33,10 @@ def test_a_path_is_enough_and_may_be_absolute(read, tmp_path):
     assert read(f"path\n{tmp_path}/clips/a.mp4\n") == [Entry(tmp_path / "clips/a.mp4")]
 
 
+def test_a_decomposed_accent_finds_its_file(read):
+    assert read("path\nclips/cafe\u0301.mp4\n")[0].path.exists()
+
+
 def test_a_species_stands_in_for_a_label(read):
     entries = read("path,species\nclips/a.mp4,laser\nclips/café.mp4,genuine\n")
     assert [(entry.is_attack, entry.species) for entry in entries] == [(True, "laser"), (False, None)]

@@ -89,6 +89,16 @@ def test_a_refusal_names_its_cause(read, content, code, words):
     assert words in refusal.value.message
 
 
+@pytest.mark.parametrize("cells", ["1,234.5\nb;0.5", "1.234,5\nb;0,5", "1\N{NO-BREAK SPACE}234,5\nb;0,5"])
+def test_thousands_separators_beside_a_decimal_mark(read, cells):
+    assert read(f"name;score\na;{cells}\n").numbers("score") == [1234.5, 0.5]
+
+
+def test_names_that_differ_in_case_or_composition_are_one(read):
+    table = read("name,score\nÉcran,1\ne\u0301cran,1\nN/A,1\n1_11,1\n11_1,1\n")
+    assert table.names("name") == ["Écran", "Écran", None, "1_11", "11_1"]
+
+
 def test_filtered_rows_keep_their_lines(read):
     table = read("name,score\na,1\nB,2\nb,3\n").where("name", "b")
     assert (table.numbers("score"), table.lines) == ([2, 3], [3, 4])

@@ -1,8 +1,10 @@
 """A manifest: a CSV file that lists captures and what is known of each."""
 
 import math
+import os
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 from tiltproof.datasets.labels import means_attack
 from tiltproof.datasets.tables import BLANKS, Table, read_table
@@ -30,9 +32,8 @@ def read_manifest(path: Path, *, frames_fps: float | None = None, rectified: boo
     """`frames_fps` and `rectified` stand in where a row leaves `fps` or `rectified` blank."""
     table = read_table(path, required=["path"])
     paths, labels, rates = _paths(table), _labels(table), table.numbers("fps")
-    species, holders, document_types, folds, switches = (
-        [None if cell.casefold() in BLANKS else cell for cell in table.text(name)]
-        for name in ("species", "holder", "document_type", "fold", "rectified")
+    species, holders, document_types, folds, switches = map(
+        table.names, ("species", "holder", "document_type", "fold", "rectified")
     )
     entries = []
     first_rows: dict[Path, int] = {}
@@ -75,12 +76,16 @@ def _paths(table: Table) -> list[Path]:
     for row, cell in enumerate(table.text("path")):
         if not cell:
             raise table.error("bad_value", row, "path", "is blank. Fill it in or remove the row.")
-        path = table.path.parent / cell.replace("\\", "/")
-        try:
-            path.stat()
-        except (OSError, ValueError):
-            fix = f"was not found at {path}. Paths are relative to the manifest."
-            raise table.error("not_found", row, "path", fix) from None
+        written = cell.replace("\\", "/")
+        # A Mac may store an accent apart from its letter, in the manifest or in the file's name.
+        spellings = [
+            table.path.parent / text
+            for text in (written, normalize("NFC", written), normalize("NFD", written))
+        ]
+        path = next(filter(os.path.exists, spellings), None)
+        if path is None:
+            fix = f"was not found at {spellings[0]}. Paths are relative to the manifest."
+            raise table.error("not_found", row, "path", fix)
         paths.append(path)
     return paths
 

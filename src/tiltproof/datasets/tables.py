@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import compress, islice
 from pathlib import Path
 from typing import TypeAlias
+from unicodedata import normalize
 
 import chardet
 
@@ -33,10 +34,13 @@ FORMULA = re.compile(r"['\s]*[=+\-@]")
 # A whole number with a thousands separator, or a fraction with a decimal comma?
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
+# 1,234.5, 1.234,5 and 1 234,5 leave no doubt.
+BOTH_MARKS = re.compile(r"[+-]?[1-9]\d{0,2}((,\d{3})+\.|([.\s]\d{3})+,)\d+")
+
 
 def canonical(name: str) -> str:
     """The same for `Bona fide`, `bona-fide` and `BONA_FIDE`, but not for `1` and `-1`."""
-    return re.sub(r"[\s_\ufeff]|(?<=\w)-", "", name.casefold())
+    return re.sub(r"[\s_\ufeff]|(?<=\w)-", "", normalize("NFKC", name).casefold())
 
 
 @dataclass(frozen=True)
@@ -67,14 +71,20 @@ class Table:
             return cells
         return [cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell for cell in cells]
 
+    def names(self, name: str) -> list[str | None]:
+        """A column of categories. A blank is None, and `Print` and `print` both get the first spelling."""
+        cells = self.text(name)
+        first: dict[str, str | None] = dict.fromkeys(BLANKS)
+        composed = {cell: normalize("NFC", cell) for cell in dict.fromkeys(cells)}
+        names = {cell: first.setdefault(text.casefold(), text) for cell, text in composed.items()}
+        return list(map(names.__getitem__, cells))
+
     def numbers(self, name: str) -> list[float]:
         """A column written with decimal points or with decimal commas. A blank is NaN."""
-        cells = self.text(name)
-        self._refuse_doubtful_commas(name, cells)
         numbers = []
-        for cell in cells:
+        for cell in self._with_decimal_points(name):
             try:
-                numbers.append(float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-") or "nan"))
+                numbers.append(float(cell.replace("\N{MINUS SIGN}", "-") or "nan"))
             except ValueError:
                 if cell.casefold() not in BLANKS:
                     fix = "is not a number. Write it like 0.25, or leave it blank."
@@ -96,26 +106,33 @@ class Table:
     def error(self, code: str, row: int, name: str, complaint: str) -> TiltproofError:
         """An error that names a cell's line, column and value."""
         value = self.text(name)[row]
-        return TiltproofError(code, f"{self.path}, line {self.lines[row]}: {name} '{value}' {complaint}")
+        return TiltproofError(code, f"{self.path}, line {self.lines[row]}: {name} {value!r} {complaint}")
 
-    def _refuse_doubtful_commas(self, name: str, cells: list[str]) -> None:
-        joined = "".join(cells)
-        if "," not in joined:
-            return
+    def _with_decimal_points(self, name: str) -> list[str]:
+        cells = self.text(name)
+        if "," not in "".join(cells):
+            return cells
+        cells = [
+            re.sub(r"[.,\s](?=.*[.,])", "", cell) if BOTH_MARKS.fullmatch(cell) else cell for cell in cells
+        ]
         rows = [row for row, cell in enumerate(cells) if "," in cell]
-        if "." in joined:
+        if rows and "." in "".join(cells):
             fix = "has a comma, in a column with points. Use one decimal mark and no thousands separator."
             raise self.error("ambiguous_number", rows[0], name, fix)
         # Spreadsheets separate by semicolons exactly where the comma is the decimal mark.
-        if self.delimiter != ";" and all(GROUPED.fullmatch(cells[row]) for row in rows):
+        if rows and self.delimiter != ";" and all(GROUPED.fullmatch(cells[row]) for row in rows):
             fix = "may hold a decimal comma or a thousands separator. Write a point, or no separator."
             raise self.error("ambiguous_number", rows[0], name, fix)
+        return [cell.replace(",", ".") for cell in cells]
 
 
-def read_table(path: Path, required: Sequence[str]) -> Table:
-    """The table whose header is the first line that names all the `required` columns."""
-    stream = io.StringIO(_read_text(path), newline="")
-    header_line, delimiter, header = _find_header(path, stream, required)
+def read_table(path: Path, required: Sequence[str], fix: str = "Add or rename it.") -> Table:
+    """The table whose header is the first line that names all the `required` columns.
+
+    `fix` is the advice if there is no such line.
+    """
+    stream = io.StringIO(read_text(path), newline="")
+    header_line, delimiter, header = _find_header(path, stream, required, fix)
     width = len(header)
     reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
     cells: list[str] = []  # flat: a million small lists would keep the garbage collector busy
@@ -130,8 +147,8 @@ def read_table(path: Path, required: Sequence[str]) -> Table:
                 cells += row
                 lines.append(header_line + reader.line_num)
     except csv.Error as error:
-        fix = f"Put a pair of double quotes round each value that holds {delimiter!r}."
-        message = f"{path}, line {header_line + reader.line_num}: {error}. {fix}"
+        advice = f"Put a pair of double quotes round each value that holds {delimiter!r}."
+        message = f"{path}, line {header_line + reader.line_num}: {error}. {advice}"
         raise TiltproofError("bad_table", message) from None
     if not lines:
         raise TiltproofError("empty", f"{path} has a header but no rows.")
@@ -155,7 +172,7 @@ def _as_written(cell: Cell) -> Cell:
     return None if cell is None or math.isnan(cell) else cell
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
     try:
         data = path.read_bytes()
         encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
@@ -168,7 +185,9 @@ def _read_text(path: Path) -> str:
         raise TiltproofError("unreadable", f"{path} has damaged text. Save it as CSV in UTF-8.") from None
 
 
-def _find_header(path: Path, lines: Iterator[str], required: Sequence[str]) -> tuple[int, str, list[str]]:
+def _find_header(
+    path: Path, lines: Iterator[str], required: Sequence[str], fix: str
+) -> tuple[int, str, list[str]]:
     """The header's line number, delimiter and column names. `lines` is left at the row below."""
     nearest: list[str] = []
     missing = list(required)
@@ -186,5 +205,5 @@ def _find_header(path: Path, lines: Iterator[str], required: Sequence[str]) -> t
     if not nearest:
         raise TiltproofError("empty", f"{path} is empty.")
     wanted = " or ".join(f"'{name}'" for name in missing)
-    message = f"{path} has no column {wanted}. Its header seems to be: {', '.join(nearest):.200}."
+    message = f"{path} has no column {wanted}. Its header seems to be: {', '.join(nearest):.200}. {fix}"
     raise TiltproofError("missing_column", message)

@@ -41,7 +41,7 @@ def read(tmp_path):
 def test_a_spreadsheets_file_reads_like_the_clean_one(read, form):
     table = read(SAVED[form])
     assert table.text("name") == ["Müller", "señor José"]
-    assert table.numbers("score") == [0.5, -1.25]
+    assert list(table.numbers("score")) == [0.5, -1.25]
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_a_refusal_names_its_cause(read, content, code, words):
 
 @pytest.mark.parametrize("cells", ["1,234.5\nb;0.5", "1.234,5\nb;0,5", "1\N{NO-BREAK SPACE}234,5\nb;0,5"])
 def test_thousands_separators_beside_a_decimal_mark(read, cells):
-    assert read(f"name;score\na;{cells}\n").numbers("score") == [1234.5, 0.5]
+    assert list(read(f"name;score\na;{cells}\n").numbers("score")) == [1234.5, 0.5]
 
 
 def test_names_that_differ_in_case_or_composition_are_one(read):
@@ -101,7 +101,7 @@ def test_names_that_differ_in_case_or_composition_are_one(read):
 
 def test_filtered_rows_keep_their_lines(read):
     table = read("name,score\na,1\nB,2\nb,3\n").where("name", "b")
-    assert (table.numbers("score"), table.lines) == ([2, 3], [3, 4])
+    assert (list(table.numbers("score")), table.lines) == ([2, 3], [3, 4])
 
 
 def test_written_text_is_no_formula_and_reads_back(tmp_path):

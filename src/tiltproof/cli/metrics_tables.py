@@ -1,9 +1,9 @@
 """A measurement, for a person."""
 
 from rich import box
-from rich.console import Console
 from rich.table import Column, Table
 
+from tiltproof.cli.terminal import printable, stdout
 from tiltproof.metrics import Estimate, Metrics
 
 TITLES = {
@@ -25,11 +25,10 @@ SPECIES_FIGURES = ("auc", "eer", "bpcer20", "apcer", "apnrr")
 
 
 def print_metrics(result: Metrics) -> None:
-    console = Console(markup=False, emoji=False, highlight=False)  # species are the user's text
-    console.print(_summary(result))
+    stdout.print(_summary(result))
     if len(result.species) > 1:
-        console.print()
-        console.print(_by_species(result))
+        stdout.print()
+        stdout.print(_by_species(result))
 
 
 def _summary(result: Metrics) -> Table:
@@ -54,9 +53,8 @@ def _by_species(result: Metrics) -> Table:
     numbers = ["Samples", *(f"{TITLES[name]} %" for name in names)]
     table = _table(Column("Species", overflow="fold"), *(Column(title, justify="right") for title in numbers))
     for species, figures in result.species.items():
-        printable = "".join(character if character.isprintable() else " " for character in species)
         cells = (_percent(getattr(figures, name)) for name in names)
-        table.add_row(printable, str(figures.details["apnrr"].total), *cells)
+        table.add_row(printable(species), str(figures.details["apnrr"].total), *cells)
     return table
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress, islice
@@ -51,7 +52,7 @@ class Table:
     delimiter: str
     header: list[str]
     columns: list[list[str]]
-    lines: list[int]  # where each row ends in the file, from 1
+    lines: Sequence[int]  # where each row ends in the file, from 1
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -79,9 +80,9 @@ class Table:
         names = {cell: first.setdefault(text.casefold(), text) for cell, text in composed.items()}
         return list(map(names.__getitem__, cells))
 
-    def numbers(self, name: str) -> list[float]:
+    def numbers(self, name: str) -> Sequence[float]:
         """A column written with decimal points or with decimal commas. A blank is NaN."""
-        numbers = []
+        numbers = array("d")
         for cell in self._with_decimal_points(name):
             try:
                 numbers.append(float(cell.replace("\N{MINUS SIGN}", "-") or "nan"))
@@ -131,19 +132,20 @@ def read_table(path: Path, required: Sequence[str], fix: str = "Add or rename it
 
     `fix` is the advice if there is no such line.
     """
-    stream = io.StringIO(read_text(path), newline="")
+    # Not a StringIO, which would hold four bytes a character.
+    stream = io.TextIOWrapper(io.BytesIO(read_text(path).encode()), "utf-8", newline="")
     header_line, delimiter, header = _find_header(path, stream, required, fix)
     width = len(header)
     reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
     cells: list[str] = []  # flat: a million small lists would keep the garbage collector busy
-    lines = []
+    lines = array("q")
     try:
         for row in reader:
             if len(row) != width:
                 if "".join(row[width:]).strip():
                     raise csv.Error(f"'{delimiter.join(row)}' has more cells than the header's {width}")
                 row = (row + [""] * width)[:width]
-            if "".join(row).strip() and row != header:
+            if (row[0].strip() or "".join(row).strip()) and row != header:
                 cells += row
                 lines.append(header_line + reader.line_num)
     except csv.Error as error:

@@ -38,6 +38,10 @@ LOCATOR_STRIDE_PX = 32
 MIN_HEAT = 0.2
 MAX_PROPOSALS = 4
 MIN_CONFIDENCE = 0.5
+HOPELESS_LOGIT = -3.0
+# The outliner looks again at its own answer until that stops moving.
+MAX_APPROACHES = 3
+SETTLED_IOU = 0.93
 # A false second document sends an honest user back, so it takes more evidence than the first.
 MIN_SECOND_HEAT = 0.5
 MIN_SECOND_CONFIDENCE = 0.97
@@ -130,16 +134,18 @@ def _peaks(picture: Pyramid, side_px: int, min_heat: float) -> Iterator[tuple[fl
 
 
 def _examine(picture: Pyramid, box_xy: Corners) -> Document | None:
-    look = _look(picture, box_xy)
-    if look.document_logit < -2 or not _is_convex(look.corners_xy):
-        return None
-    look = _look(picture, _best_order(look))
-    if not _is_convex(look.corners_xy):
-        return None
-    # The outliner errs differently on flipped views, so their mean is better than any one.
-    rough_xy = _best_order(look)
-    looks = [_flipped_look(picture, rough_xy, ORDERS[order]) for order in (2, 4)]
-    corners_xy = np.mean([look.corners_xy for look in looks], 0)
+    rough_xy = box_xy
+    for _ in range(MAX_APPROACHES):
+        look = _look(picture, rough_xy)
+        if look.document_logit < HOPELESS_LOGIT or not _is_convex(look.corners_xy):
+            return None
+        settled = _iou(look.corners_xy, rough_xy) > SETTLED_IOU
+        rough_xy = look.corners_xy[ORDERS[look.order_logits.argmax()]]
+        if settled:
+            break
+    # The outliner errs differently on flipped views, so their median is better than any one.
+    looks = [_flipped_look(picture, rough_xy, ORDERS[order]) for order in FLIP_ORDERS]
+    corners_xy = np.median([look.corners_xy for look in looks], 0)
     if not _is_convex(corners_xy):
         return None
 
@@ -169,11 +175,6 @@ def _flipped_look(picture: Pyramid, rough_xy: Corners, flip: Array) -> _Look:
     look = _look(picture, rough_xy[flip])
     same_orders = [ORDERS.tolist().index(flip[order].tolist()) for order in ORDERS]
     return replace(look, corners_xy=look.corners_xy[flip], order_logits=look.order_logits[same_orders])
-
-
-def _best_order(look: _Look) -> Corners:
-    corners_xy: Corners = look.corners_xy[ORDERS[look.order_logits.argmax()]]
-    return corners_xy
 
 
 def _portrait(looks: list[_Look], corners_xy: Corners) -> Box | None:

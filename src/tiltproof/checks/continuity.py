@@ -12,22 +12,29 @@ from tiltproof.checks.method import Finding, Measure, Scorer
 from tiltproof.document.appearance import appearance_of
 from tiltproof.document.canvas import halve
 from tiltproof.document.card import Timeline, TrackedCard
+from tiltproof.document.sampling import SAMPLE_FPS
 
 SWAPPED = Measure(
     "continuity", "document_swapped", "The document changes during the clip.", ceiling=0.5, resolution=0.1
 )
 CUT = Measure(
-    "continuity", "cut", "The clip is cut: the picture jumps between two frames.", ceiling=0.6, resolution=0.1
+    "continuity",
+    "cut",
+    "The clip is cut: the picture jumps between two frames.",
+    ceiling=0.5,
+    resolution=0.12,
 )
 LOOP = Measure("continuity", "loop", "The clip repeats its own frames.", ceiling=0.5, resolution=0.1)
 
 # Each raw measure is squeezed into 0 to 1, and is a half at these values.
 HALF_NEW_INK = 0.05  # of a patch the size of a face
 HALF_RIVAL_S = 0.4
-HALF_JUMP = 4.0  # times the motion just before and after
+HALF_JUMP = 2.1  # times the motion just before and after
 HALF_REPEATED = 0.2  # of the moving frames
 
 INK_FRAMES = 3  # new ink stays put; a finger or a shadow does not
+SLOW_FRAME_S = 0.11  # with frames further apart, a jerk of the hand can look like a cut
+LURCH_DEG = 3
 PLAIN = 20  # variance; two patches plainer than this count as alike
 LOOP_PROBES = 48
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
@@ -49,13 +56,13 @@ class Continuity(Scorer):
     @classmethod
     def view(cls, card: TrackedCard) -> Take:
         pictures = _standardised(card.timeline.thumbnails)
-        jump, jump_time_s = _largest_jump(pictures, card.timeline)
+        jump, jump_time_s = _largest_jump(pictures, card)
         return Take(_new_ink(card), card.rival_s, jump, jump_time_s, _repeated_share(pictures, card.timeline))
 
     def score(self, view: Take) -> list[Finding]:
         scores = {
             SWAPPED.code: _squeezed(view.new_ink / HALF_NEW_INK + view.rival_s / HALF_RIVAL_S),
-            CUT.code: _squeezed(view.jump / HALF_JUMP),
+            CUT.code: _squeezed((view.jump / HALF_JUMP) ** 2),
             LOOP.code: _squeezed(view.repeated_share / HALF_REPEATED),
         }
         evidence = {
@@ -119,23 +126,40 @@ def _standardised(thumbnails: Array) -> Array:
     rows = np.empty((len(thumbnails), thumbnails[0].size), np.float32)
     for row, thumbnail in zip(rows, thumbnails, strict=True):
         level = np.log(thumbnail + np.float32(16))
-        row[:] = 128 * np.clip(level - cv2.blur(level, (3, 3)), -0.2, 0.2).ravel()
+        row[:] = 128 * np.clip(level - cv2.blur(level, (7, 7)), -0.3, 0.3).ravel()
     return rows
 
 
-def _largest_jump(pictures: Array, timeline: Timeline) -> tuple[float, float]:
+def _largest_jump(pictures: Array, card: TrackedCard) -> tuple[float, float]:
     """The largest change between two frames, over the largest within 0.3 s of it: hands cannot jump."""
-    if len(pictures) < 4:
+    changes = np.abs(np.diff(pictures, axis=0)).mean(axis=1)
+    if len(changes) < 4:
         return 0.0, 0.0
-    waits_s = np.diff(timeline.times_s)
+    # A recorder that falls behind repeats or drops frames, which excuses a jump, up to a point.
+    fresh = changes >= 0.2 * np.quantile(changes, 0.75)
+    times_s = card.timeline.times_s[np.append(True, fresh)]
+    waits_s = np.diff(times_s)
     usual_s = float(np.median(waits_s))
-    # Dropped frames excuse a jump, up to a point.
-    steps = np.abs(np.diff(pictures, axis=0)).mean(axis=1) / np.clip(waits_s / usual_s, 1, 15)
+    steps = changes[fresh] / np.clip(waits_s / usual_s, 1, 15)
     reach = max(2, round(0.3 / usual_s))
     around = np.delete(sliding_window_view(np.pad(steps, reach), 2 * reach + 1), reach, axis=1).max(axis=1)
-    jumps = steps / (around + 0.25)
-    worst = int(jumps.argmax())
-    return float(jumps[worst]), float(timeline.times_s[worst + 1])
+    jumps = steps / (around + 0.25) * _lurch(card, times_s[1:])
+    if usual_s > SLOW_FRAME_S:
+        jumps /= 1.5
+    return float(jumps.max()), float(times_s[jumps.argmax() + 1])
+
+
+def _lurch(card: TrackedCard, times_s: Array) -> Array | float:
+    """0 to 1: how far the tilt breaks its course at each time. A torch or a change of lens leaves it alone."""
+    if card.scene is None or len(card.times_s) < 4:
+        return 1.0
+    rates = np.diff(card.scene.tilt_deg, axis=0) / np.diff(card.times_s)[:, None]
+    kinks_deg = np.pad(
+        np.linalg.norm(np.diff(rates, axis=0), axis=1) / SAMPLE_FPS, 1, constant_values=LURCH_DEG
+    )
+    after = np.searchsorted(card.times_s, times_s).clip(1, len(kinks_deg) - 1)
+    lurch: Array = np.minimum(np.maximum(kinks_deg[after - 1], kinks_deg[after]) / LURCH_DEG, 1)
+    return lurch
 
 
 def _repeated_share(pictures: Array, timeline: Timeline) -> float:
@@ -154,5 +178,5 @@ def _repeated_share(pictures: Array, timeline: Timeline) -> float:
         away = distance[row] > 0.5 * motion[row]
         has_left = np.concatenate([np.cumsum(away[:probe][::-1])[::-1], np.cumsum(away[probe:])]) > 0
         repeated[row] = distance[row][has_left].min(initial=np.inf) < 0.12 * motion[row]
-    moving = motion > 1.5
+    moving = motion > 2
     return float((repeated & moving).sum() / max(moving.sum(), 10))

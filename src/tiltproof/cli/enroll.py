@@ -71,15 +71,16 @@ def summary(enrolment: "Enrolment") -> Iterator[str]:
     yield f"Enrolled from {' and '.join(sources + ['the artwork'] * enrolment.from_artwork)}."
     asked = f"{100 * enrolment.asked_rate:g}%"
     if not enrolment.tested:
-        yield f"False-reject rate: not measured, which takes clips of two holders. The asked {asked} rests on shipped distributions."
+        yield "False-reject rate: not measured, which takes clips of at least two holders."
+        yield f"The threshold for the asked {asked} is extrapolated from shipped distributions."
         return
     low, high = enrolment.interval
     yield (
-        f"False-reject rate: {enrolment.rejected} of {enrolment.tested} clips, each tested without its own holder "
-        f"(95% interval {low:.1%} to {high:.1%})."
+        f"False-reject rate: {enrolment.rejected} of {enrolment.tested} clips, "
+        f"each tested without its own holder (95% interval {low:.1%} to {high:.1%})."
     )
     if enrolment.disagreeing:
-        yield f"That does not count the {enrolment.disagreeing} left out as unlike the rest: if genuine, they are rejects too."
+        yield f"{enrolment.disagreeing} more were left out as unlike the rest: if genuine, they count too."
     if enrolment.is_extrapolated:
         yield f"These clips cannot confirm the asked {asked}: the threshold is extrapolated."
 
@@ -92,16 +93,14 @@ def _clips(inputs: Iterable[str], frames_fps: float | None, rectified: bool) -> 
         if Path(given).suffix.lower() not in (".csv", ".tsv", ".txt"):
             yield given
             continue
-        entries = read_manifest(Path(given))
+        entries = read_manifest(Path(given), frames_fps=frames_fps, rectified=rectified)
         genuine = [entry for entry in entries if not entry.is_attack]
         if len(genuine) < len(entries):
             tell(f"Skipped {len(entries) - len(genuine)} rows of {given} that are labelled as attacks.")
         if len(types := {entry.document_type for entry in genuine} - {None}) > 1:
             raise TiltproofError("usage", f"{given} lists {len(types)} document types. A profile holds one.")
         for entry in genuine:
-            yield Input(
-                entry.path, entry.frames_fps or frames_fps, entry.rectified or rectified, entry.holder
-            )
+            yield Input(entry.path, entry.frames_fps, entry.rectified, entry.holder)
 
 
 def _name_left_out(clips: "Iterable[LeftOut]") -> None:

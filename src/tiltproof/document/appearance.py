@@ -30,7 +30,7 @@ class Appearance:
     paper_level: float  # of the usual frame, as filmed, 0 to 255
 
     def evened(self, index: int) -> Array:
-        return cv2.multiply(self.frames[index], (*self.gains[index], 0), dtype=cv2.CV_32F)  # type: ignore[call-overload,no-any-return]
+        return cv2.multiply(self.frames[index], (*self.gains[index], 0), dtype=cv2.CV_32F)
 
 
 def to_cells(picture: Array) -> Array:
@@ -45,7 +45,7 @@ def appearance_of(card: TrackedCard) -> Appearance:
     paper_level = float(np.percentile(usual.mean(axis=1), 75))
     relative_gains = np.median(usual / sparse, axis=1).astype(float)
     chosen = np.unique(np.linspace(0, len(frames) - 1, MEDIAN_FRAMES).round().astype(int))
-    median = _median([cv2.multiply(frames[i], (*relative_gains[i], 0)) for i in chosen])  # type: ignore[call-overload]
+    median = _median([cv2.multiply(frames[i], (*relative_gains[i], 0)) for i in chosen])
     exposure = PAPER_LEVEL / max(paper_level, 40)
     card_print, gains = median * np.float32(exposure), relative_gains * exposure
 
@@ -97,7 +97,9 @@ def _covered(cells: Array, print_cells: Array) -> Array:
     )
     skin |= _is_skin(print_cells) & ~_is_skin(cells) & (rise > 0.2)
     suspect = cv2.copyMakeBorder((darker | skin).astype(np.uint8), 2, 2, 2, 2, cv2.BORDER_CONSTANT, value=1)
-    blobs = cv2.connectedComponents(cv2.morphologyEx(suspect, cv2.MORPH_OPEN, _NEIGHBOURS))[1][2:-2, 2:-2]
+    blobs: Array = cv2.connectedComponents(cv2.morphologyEx(suspect, cv2.MORPH_OPEN, _NEIGHBOURS))[1][
+        2:-2, 2:-2
+    ]
     rim = np.concatenate([blobs[0], blobs[-1], blobs[:, 0], blobs[:, -1]])
     reaches_in = np.bincount(rim, minlength=blobs.max() + 1) > 0
     reaches_in[0] = False

@@ -19,7 +19,8 @@ _BEND_GRID_STEP = 8
 
 def outline(width: float, height: float) -> Corners:
     """The outer corners of a picture of this size."""
-    return np.array([[0, 0], [width, 0], [width, height], [0, height]], float) - 0.5
+    right, bottom = width - 0.5, height - 0.5
+    return np.array([[-0.5, -0.5], [right, -0.5], [right, bottom], [-0.5, bottom]])
 
 
 def homography_between(source: Corners, target: Corners) -> Array:
@@ -27,7 +28,7 @@ def homography_between(source: Corners, target: Corners) -> Array:
 
 
 def project(homography: Array, points_xy: Array) -> Array:
-    return cv2.perspectiveTransform(points_xy.reshape(1, -1, 2).astype(float), homography)[0]
+    return cv2.perspectiveTransform(points_xy.reshape(1, -1, 2).astype(float), homography).reshape(-1, 2)
 
 
 def enlargement(factor: float) -> Array:
@@ -95,7 +96,7 @@ class Pyramid:
         nodes = project(from_picture @ placement.homography, bent_xy).astype(np.float32)
         step = _BEND_GRID_STEP
         dense = cv2.resize(nodes.reshape(-1, WIDTH // step + 2, 2), None, fx=step, fy=step)
-        return cv2.remap(level, dense[step:-step, step:-step], None, cv2.INTER_LINEAR)  # type: ignore[call-overload,no-any-return]
+        return cv2.remap(level, dense[step:-step, step:-step], None, cv2.INTER_LINEAR)
 
     def _level(self, source_px_per_px: float) -> tuple[Array, Array]:
         depth = int(np.clip(np.log2(max(source_px_per_px, 1e-3) * 1.1), 0, 6))

@@ -17,6 +17,7 @@ class Scene:
     width_px: float  # the card's median size in the picture
     aspect: float  # the card's width over its height
     skew_deg: float  # how far its outline is from a rectangle
+    outline_agreement: float  # 1 if two views gave the same outline
     surroundings: Array  # (frames,) brightness of the whole picture, relative to the clip's usual one
     crowded: bool  # whether other documents lie in view
 

@@ -21,7 +21,7 @@ class Pose:
 def pose_of(homography: Array, picture_wh: tuple[int, int]) -> Pose:
     width, height = picture_wh
     focal = FOCAL_LENGTH_PER_LONG_SIDE * max(width, height)
-    to_rays = np.linalg.inv([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
+    to_rays = np.linalg.inv(np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]]))
     from_unit_card = np.array([[WIDTH, 0, WIDTH / 2], [0, HEIGHT, HEIGHT / 2], [0, 0, 1]])
     across, down, centre = (to_rays @ homography @ from_unit_card).T
     lengths = np.linalg.norm([across, down], axis=1)

@@ -17,6 +17,7 @@ class Quality:
 
     width_px: float
     squareness_deg: float | None  # 90 when the outline is a true rectangle's
+    outline_agreement: float | None  # 1 if two views gave the same outline
     sharpness: float  # fine edges over coarse ones
     exposure: float  # the paper's level, 0 to 255
     clear_share: float  # of the card, over the whole clip: not under glare or fingers, nor out of the picture
@@ -29,7 +30,7 @@ class Quality:
 
 @dataclass(frozen=True)
 class Requirement:
-    """Under `needed` nothing can be judged. Under `wanted` a pass stands, but a failure may be the capture's fault."""
+    """Under `needed` nothing can be judged. Under `wanted` a pass stands, but a failure is excused."""
 
     measure: str
     label: str
@@ -39,6 +40,7 @@ class Requirement:
     advice: str
 
 
+SHOW_CORNERS = "Show all four corners, against a plain background."
 REQUIREMENTS = (
     Requirement(
         "width_px",
@@ -54,7 +56,7 @@ REQUIREMENTS = (
         70,
         85,
         "unclear_outline",
-        "Show all four corners, against a plain background.",
+        SHOW_CORNERS,
     ),
     Requirement(
         "exposure", "Brightness, of 255", 40, 70, "too_dark", "Find more light, or turn on the torch."
@@ -62,8 +64,8 @@ REQUIREMENTS = (
     Requirement(
         "sharpness",
         "Sharpness",
-        0.2,
         0.3,
+        0.6,
         "blurred",
         "Let the camera focus: move back a little, and tilt more slowly.",
     ),
@@ -105,7 +107,7 @@ REQUIREMENTS = (
 )
 
 GLARE_LEVELS = 14  # white light this far above the rest of the card is a lamp's reflection
-SHADING_SWING = 0.07  # so is this much change in the card's brightness with its tilt
+SHADING_SWING = 0.05  # so is this much change in the card's brightness with its tilt
 
 
 def quality_of(card: TrackedCard) -> Quality:
@@ -115,6 +117,7 @@ def quality_of(card: TrackedCard) -> Quality:
     return Quality(
         width_px=card.scene.width_px if card.scene else Placement.at(card.corners_xy).width_px,
         squareness_deg=90 - card.scene.skew_deg if card.scene else None,
+        outline_agreement=moving_scene.outline_agreement if moving_scene else None,
         sharpness=float(
             np.median([_sharpness(frame) for frame in card.frames[:: 1 + len(card.frames) // 7]])
         ),
@@ -153,7 +156,7 @@ def _tilt_range_deg(tilt_deg: Array) -> float:
 
 
 def _light_direction(appearance: Appearance, scene: Scene) -> float:
-    sheen = np.array([cv2.blur(frame, (7, 7)) for frame in appearance.sheen]).reshape(
+    sheen = np.array([cv2.blur(frame, (7, 7))[6:-6, 8:-8] for frame in appearance.sheen]).reshape(
         len(appearance.sheen), -1
     )
     glare = np.quantile(sheen.max(axis=1) - sheen.mean(axis=1), 0.93)

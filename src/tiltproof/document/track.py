@@ -12,6 +12,7 @@ from tiltproof.document.registration import Template
 from tiltproof.document.sampling import SAMPLE_FPS, Metronome, Sample
 
 MAX_SIGHTINGS = 128  # 100 MB of rectified frames; a longer clip is thinned evenly
+SPARE_KEYFRAMES = (7, 14, 21)  # about a second apart, and so at different tilts
 MAX_STEP_S = 0.35  # a longer wait between two sightings is a gap, not time in view
 
 
@@ -36,6 +37,7 @@ class Keyframe:
 class Track:
     def __init__(self, sample: Sample, grey: Pyramid, documents: list[Document]) -> None:
         self.first_documents = documents
+        self.spares: list[Keyframe] = []
         self.sightings: list[Sighting] = []
         self.count = 0
         self.seen_s = 0.0
@@ -63,6 +65,8 @@ class Track:
             self._template.learn(grey.rectify(placement))
         self.seen_s += min(sample.time_s - self.last.sighting.time_s, MAX_STEP_S)
         self.last = self._record(sample, placement)
+        if self.count in SPARE_KEYFRAMES:
+            self.spares.append(self.last)
         self.best = max(self.best, self.last, key=lambda keyframe: keyframe.clarity)
         return True
 

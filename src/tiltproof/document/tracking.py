@@ -14,17 +14,15 @@ from tiltproof.document.canvas import (
     Pyramid,
     homography_between,
     outline,
-    project,
 )
 from tiltproof.document.card import Scene, TrackedCard
 from tiltproof.document.finder import Document, find_documents, find_portrait
+from tiltproof.document.framing import Framing, agreed_framing
 from tiltproof.document.pose import pose_of
 from tiltproof.document.sampling import Sampler
-from tiltproof.document.track import Keyframe, Sighting, Track
+from tiltproof.document.track import Sighting, Track
 from tiltproof.media import Capture
 
-SAME_OUTLINE_PX = 8  # canvas pixels; the design's alignment absorbs less than this
-SKEW_COST = 10  # canvas pixels of disagreement that one degree of skew is worth
 MIN_RIVAL_FRAMES = 4  # fewer may be a blurred or dazzled view of the same card
 
 Finder = Callable[[Rgb], list[Document]]
@@ -39,9 +37,9 @@ def track_card(capture: Capture, *, rectified: bool = False) -> TrackedCard | No
     track, *rivals = tracks
     sightings, best, scene = track.sightings, track.best.sighting, None
     if not rectified:
-        corners_on_canvas, crowded = _agreed_outline(track)
-        best, *sightings = _reframed([best, *sightings], corners_on_canvas)
-        scene = _scene(sightings, crowded)
+        framing = agreed_framing(track)
+        best, *sightings = _reframed([best, *sightings], framing.corners_on_canvas)
+        scene = _scene(sightings, framing)
     times_s = np.array([sighting.time_s for sighting in sightings])
     return TrackedCard(
         frames=[sighting.card for sighting in sightings],
@@ -83,38 +81,6 @@ def _is_another_front(track: Track) -> bool:
     return track.count >= MIN_RIVAL_FRAMES and find_portrait(track.best.sighting.card) is not None
 
 
-def _agreed_outline(track: Track) -> tuple[Corners, bool]:
-    """Where on its canvas the card really lies, and whether it has company.
-
-    The first view may have been blurred or half out of the picture, so the best one is asked too,
-    and the last if those two disagree.
-    """
-    outlines = [outline(WIDTH, HEIGHT)]
-    crowded = len(track.first_documents) > 1
-    for keyframe in (track.best, track.last) if track.count > 1 else ():
-        documents = find_documents(keyframe.picture)
-        crowded &= len(documents) > 1
-        outlines += _outlines_on_canvas(keyframe, documents)
-        if len(outlines) > 1 and np.abs(outlines[-1] - outlines[0]).max() < SAME_OUTLINE_PX:
-            return outlines[0], crowded
-    candidates = np.array(outlines)
-    disagreement = np.abs(candidates[:, None] - candidates).sum(axis=(1, 2, 3))
-    skews_deg = np.array([_skew_deg(track.best.sighting, candidate) for candidate in candidates])
-    return candidates[(disagreement + SKEW_COST * skews_deg).argmin()], crowded
-
-
-def _skew_deg(sighting: Sighting, corners_on_canvas: Corners) -> float:
-    placement = Placement.at(project(sighting.placement.homography, corners_on_canvas))
-    return abs(pose_of(placement.homography, sighting.picture_wh).skew_deg)
-
-
-def _outlines_on_canvas(keyframe: Keyframe, documents: list[Document]) -> list[Corners]:
-    to_canvas = np.linalg.inv(keyframe.sighting.placement.homography)
-    outlines = [project(to_canvas, document.corners_xy) for document in documents]
-    centred = [o for o in outlines if np.abs(o.mean(axis=0) / (WIDTH, HEIGHT) - 0.5).max() < 0.3]
-    return centred[:1]
-
-
 def _reframed(sightings: list[Sighting], corners_on_canvas: Corners) -> list[Sighting]:
     if np.array_equal(corners_on_canvas, outline(WIDTH, HEIGHT)):
         return sightings
@@ -130,7 +96,7 @@ def _reframed(sightings: list[Sighting], corners_on_canvas: Corners) -> list[Sig
     ]
 
 
-def _scene(sightings: list[Sighting], crowded: bool) -> Scene:
+def _scene(sightings: list[Sighting], framing: Framing) -> Scene:
     poses = [pose_of(sighting.placement.homography, sighting.picture_wh) for sighting in sightings]
     return Scene(
         tilt_deg=np.array([pose.tilt_deg for pose in poses]),
@@ -138,7 +104,8 @@ def _scene(sightings: list[Sighting], crowded: bool) -> Scene:
         aspect=float(np.median([pose.aspect for pose in poses])),
         skew_deg=abs(float(np.median([pose.skew_deg for pose in poses]))),
         surroundings=_relative_brightness(np.array([sighting.thumbnail for sighting in sightings])),
-        crowded=crowded,
+        crowded=framing.crowded,
+        outline_agreement=framing.agreement,
     )
 
 

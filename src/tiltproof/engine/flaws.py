@@ -39,5 +39,5 @@ def flaws_of(observation: Observation, *, needs_tilt: bool = True) -> Flaws:
 
 
 def damage_notice(observation: Observation) -> Reason:
-    message = f"The file is damaged or cut short (frames affected: {observation.damaged_frames} or more). Send it again."
+    message = f"The file is damaged or cut short: {observation.damaged_frames} or more frames are affected."
     return Reason(code="damaged_file", message=message)

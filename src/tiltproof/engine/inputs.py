@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar, cast
 
 from tiltproof.engine.observation import Input
 from tiltproof.media import Source, find_captures
@@ -21,13 +21,13 @@ def expanded(inputs: Inputs, frames_fps: float | None = None, rectified: bool = 
     """One `Input` a capture. A folder with no capture in it stays, so that reading it gives an error."""
     is_single = isinstance(inputs, str | bytes | os.PathLike) or hasattr(inputs, "read")
     found = []
-    for given in [inputs] if is_single else inputs:  # type: ignore[union-attr]
+    for given in cast(Iterable[Source | Input], [inputs] if is_single else inputs):
         if isinstance(given, Input):
             found.append(given)
-            continue
-        is_searched = frames_fps is None and isinstance(given, str | os.PathLike) and Path(given).is_dir()
-        sources = (find_captures(Path(given)) if is_searched else []) or [given]  # type: ignore[arg-type]
-        found += [Input(source, frames_fps, rectified) for source in sources]  # type: ignore[arg-type]
+        elif frames_fps is None and isinstance(given, str | os.PathLike) and Path(given).is_dir():
+            found += [Input(path, None, rectified) for path in find_captures(Path(given)) or [Path(given)]]
+        else:
+            found.append(Input(given, frames_fps, rectified))
     return found
 
 

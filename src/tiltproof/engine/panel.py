@@ -23,7 +23,7 @@ NO_DESIGN = Reason(
 )
 OUTDATED = Reason(
     code="calibration_outdated",
-    message="A check has changed since enrolment, and uses shipped limits. Enrol again to restore the error rate.",
+    message="A check has changed since enrolment and uses shipped limits. Enrol again to restore the rate.",
 )
 
 

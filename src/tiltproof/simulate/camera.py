@@ -40,7 +40,7 @@ class Camera:
         self._drift, self._jitter = Wander(rng, 8, 0.05, 0.6), Wander(rng, 8, 1, 3)
         self._ripples = cv2.resize(rng.normal(0, 0.006, (5, 8, 2)), FIELD_WH, interpolation=cv2.INTER_CUBIC)
         self._grips = [
-            (rng.integers(4), rng.uniform(0.25, 0.75), rng.uniform(0.03, 0.08))
+            (int(rng.integers(4)), rng.uniform(0.25, 0.75), rng.uniform(0.03, 0.08))
             for _ in range(conditions.fingers)
         ]
         self._skin = np.square(np.array([0.86, 0.63, 0.5]) * rng.uniform(0.55, 1))
@@ -133,7 +133,7 @@ class Camera:
             self._background[top : top + height, left : left + width], np.diag(np.sqrt(gains / 0.65))
         )
         for side, place, _ in self._grips:
-            grip = np.array(_grip_point(side, place))
+            grip: Array = np.asarray(_grip_point(side, place), float)
             outwards = (grip - 0.5) * (side < 2, side > 1)
             tip, knuckle = project(
                 to_picture, np.array([grip, grip + 1.5 * outwards]) * self._card_wh
@@ -156,7 +156,7 @@ class Camera:
         shift = self._parallax(np.arange(self._card_wh[0]), time_s).astype(np.float32)
         return cv2.remap(
             card, self._pixel_grid + shift, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-        )  # type: ignore[call-overload,no-any-return]
+        )
 
     @cached_property
     def _pixel_grid(self) -> Array:
@@ -169,7 +169,8 @@ class Camera:
         core = np.pad(
             np.zeros(np.array(self._card_wh[::-1]) - 2 * radius, np.uint8), radius, constant_values=1
         )
-        return np.clip(radius + 1 - cv2.distanceTransform(core, cv2.DIST_L2, 0), 0, 1)
+        silhouette: Array = np.clip(radius + 1 - cv2.distanceTransform(core, cv2.DIST_L2, 0), 0, 1)
+        return silhouette
 
     @cached_property
     def _background(self) -> Rgb:

@@ -9,7 +9,7 @@ import av
 import cv2
 import numpy as np
 
-from tiltproof.arrays import Rgb
+from tiltproof.arrays import Array, Rgb
 from tiltproof.files import replacing
 from tiltproof.simulate.camera import Camera
 from tiltproof.simulate.conditions import Conditions
@@ -46,9 +46,7 @@ def write_video(path: Path, pictures: Iterable[Rgb], fps: int, x264_options: dic
         for index, picture in enumerate(pictures):
             if index == 0:
                 stream.height, stream.width = picture.shape[:2]
-            frame = av.VideoFrame.from_ndarray(
-                cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420), format="yuv420p"
-            )
-            container.mux(stream.encode(frame))
+            planes: Array = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
         container.mux(stream.encode(None))
     return path

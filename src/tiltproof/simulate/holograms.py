@@ -22,12 +22,12 @@ class Hologram:
     @property
     def artwork(self) -> Array:
         """The design as its maker would draw it: (height, width) uint8, white on black."""
-        return cv2.convertScaleAbs(np.max([layer.efficiency > 0.1 for layer in self.layers], axis=0) * 255.0)
+        return np.where(np.max([layer.efficiency for layer in self.layers], axis=0) > 0.1, np.uint8(255), 0)
 
     def placed(self, rng: np.random.Generator) -> "Hologram":
         """As a production line lays it on one document: never exactly."""
         height, width = self.metal.shape
-        affine = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, PLACEMENT_TURN_DEG), 1)
+        affine: Array = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, PLACEMENT_TURN_DEG), 1)
         affine[:, 2] += rng.normal(0, PLACEMENT_SHIFT * width, 2)
         layers = tuple(layer.moved(affine) for layer in self.layers)
         return Hologram(layers, cv2.warpAffine(self.metal, affine, (width, height)))
@@ -75,7 +75,7 @@ class _Engraver:
             self.emboss(MOTIFS[index](self._rng, centre, radius), layer)
 
     def emboss(self, elements: Iterable[Element], layer: int) -> None:
-        """Give the elements a few gratings to share, or, for a kinematic effect, one that turns step by step."""
+        """Give the elements a few gratings to share or, for a kinematic effect, one that turns in steps."""
         rng = self._rng
         count = int(rng.integers(3, 6))
         angles = rng.uniform(0, np.pi) + np.pi * (np.arange(count) + rng.normal(0, 0.15, count)) / count

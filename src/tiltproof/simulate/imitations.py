@@ -83,7 +83,7 @@ def rough_cut(specimen: Specimen, rng: np.random.Generator) -> Array:
             cv2.INTER_LINEAR,
         )
         / 255
-    )  # type: ignore[call-overload]
+    )
     return cut
 
 

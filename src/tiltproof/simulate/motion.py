@@ -22,7 +22,7 @@ class Wander:
 
 @dataclass(frozen=True)
 class Pose:
-    """Takes a point of the card (millimetres from its centre; z away from the viewer) to the camera's frame."""
+    """From the card's frame (millimetres from its centre, z away from the viewer) to the camera's."""
 
     rotation: Array
     position_mm: Array

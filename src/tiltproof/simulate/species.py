@@ -71,7 +71,8 @@ def plastified_led(specimen: Specimen, rng: Generator) -> Presentation:
         x, y, hue = path(time_s)
         colour = 0.5 + 0.5 * np.cos(2 * hue + time_s + np.array([0, 2.1, 4.2]))
         ring = _spot(light, complex(0.5 + 0.2 * x, 0.3 + 0.15 * y), radius=0.12, softness=0.012)
-        return light * (0.7 + 0.5 * colour).astype(np.float32) + ring * colour.astype(np.float32)
+        lit: Array = light * (0.7 + 0.5 * colour).astype(np.float32) + ring * colour.astype(np.float32)
+        return lit
 
     return replace(Presentation.of(reprint(specimen.surface, rng)), relight=rings)
 
@@ -235,3 +236,10 @@ ATTACKS: dict[str, Species] = {
     "bait_and_switch": bait_and_switch,
 }
 SPECIES: dict[str, Species] = {"genuine": genuine, **ATTACKS}
+
+ON_THE_PORTRAIT = (
+    "photo_replacement",
+    "transparent_photo",
+    "foiled_portrait",
+)  # only an overlay can show these
+NEED_A_SCENE = ("spliced",)  # rectifying hides the jump

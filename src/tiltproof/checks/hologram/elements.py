@@ -48,7 +48,7 @@ def _spots(design: Array) -> Array:
     density = cv2.blur(design, (SPOT, SPOT))[1::SPOT, 1::SPOT]
     on_strokes = np.argwhere(density > 0.4 * density.max())
     chosen = np.random.default_rng(0).permutation(on_strokes)[:MAX_SPOTS]
-    return (chosen[:, ::-1] * SPOT + 1).astype(np.int16)
+    return np.array(chosen[:, ::-1] * SPOT + 1, np.int16)
 
 
 def _kinship(spots_xy: Array, flashes: Flashes, overlay: Overlay) -> tuple[Array, Array]:

@@ -52,7 +52,7 @@ class Flashes:
     def seen(self) -> Array:
         """The hologram that the clip showed, 0 to 1.
 
-        Judged against its neighbours, a faint stroke counts nearly as much as a bright one, whose colour bleeds.
+        Judged against its neighbours, a faint stroke counts like a bright one, whose colour bleeds.
         """
         peak = np.square(self.peak) / (self.peak + FLOOR)  # what barely clears the threshold is mostly noise
         seen: Array = peak / (cv2.blur(cv2.dilate(peak, np.ones((5, 5), np.uint8)), (5, 5)) + 0.5 * STRONG)

@@ -46,7 +46,7 @@ class DesignLearner:
 
 
 def read_artwork(source: Source) -> Array:
-    """A drawing of the design on the whole document, light on dark or dark on light, as the camera would see it."""
+    """A drawing of the design on the whole document, in any two colours, as the camera would see it."""
     ink = max(
         (_ink(read_photo(source, backdrop=backdrop)) for backdrop in (0, 255)),
         key=lambda ink: float(ink.sum()),
@@ -79,7 +79,7 @@ def _sketch(maps: Sequence[Array]) -> Array:
 
 
 def _strokes(views: Sequence[Showing], overlays: Sequence[Overlay]) -> Array:
-    """What recurs strongly, with its shading flattened: the faint residue and the shading trace a holder's print."""
+    """What recurs strongly, without its shading: shading and faint residue trace a holder's print."""
     seen, strong = np.zeros((2, *MAP_WH[::-1]), np.float32)
     for view, overlay in zip(views, overlays, strict=True):
         seen += overlay.on_design(view.flashes.seen) / len(views)

@@ -28,15 +28,15 @@ FIXED_COLOURS = Measure(
     "fixed_colours",
     "What lights up keeps its colour, where a hologram's would change with the tilt.",
     ceiling=0.97,
-    resolution=0.12,
+    resolution=0.15,
     needs_flashes=True,
 )
 FEW_STATES = Measure(
     "dynamics",
     "few_states",
     "The hologram jumps between a few fixed pictures, as when prints are swapped.",
-    ceiling=0.88,
-    resolution=0.12,
+    ceiling=0.6,  # the fourth power of the sameness, which leaves only near-exact repeats
+    resolution=0.16,
 )
 FLAT_LIGHT = Doubt(
     "flat_light", "The light is too flat to show a hologram. Turn on the torch, and tilt again."
@@ -78,7 +78,7 @@ class Liveness(Scorer):
             ]
         strength, colour = _by_frame_and_cell(flashes)
         constancy, sameness = _colour_constancy(colour), _sameness(strength, colour)
-        scores = {FIXED_COLOURS.code: constancy, FEW_STATES.code: sameness}
+        scores = {FIXED_COLOURS.code: constancy, FEW_STATES.code: sameness**4}
         return [
             hologram,
             Finding("dynamics", scores, {"colour_change": 1 - constancy, "repetition": sameness}),

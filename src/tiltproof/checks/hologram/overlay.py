@@ -64,7 +64,7 @@ def find_overlay(seen: Array, design: Array) -> Overlay:
 
 
 def _refined(seen: Array, design: Array, shift: Array) -> Array:
-    """Gauss-Newton on the part of the design that lit. A small design cannot fix scale or turn, so they cost."""
+    """Gauss-Newton on the part that lit. Scale and turn have a cost, as a small design cannot fix them."""
     height, width = design.shape
     y, x = np.nonzero(np.abs(design) > 0.05 * design.max())
     slope_x, slope_y = (cv2.Sobel(design, cv2.CV_32F, *axis, scale=1 / 8)[y, x] for axis in ((1, 0), (0, 1)))

@@ -57,7 +57,9 @@ class Continuity(Scorer):
     def view(cls, card: TrackedCard) -> Take:
         pictures = _standardised(card.timeline.thumbnails)
         jump, jump_time_s = _largest_jump(pictures, card)
-        return Take(_new_ink(card), card.rival_s, jump, jump_time_s, _repeated_share(pictures, card.timeline))
+        return Take(
+            _new_ink(card), card.trace.rival_s, jump, jump_time_s, _repeated_share(pictures, card.timeline)
+        )
 
     def score(self, view: Take) -> list[Finding]:
         scores = {
@@ -150,7 +152,7 @@ def _largest_jump(pictures: Array, card: TrackedCard) -> tuple[float, float]:
 
 
 def _lurch(card: TrackedCard, times_s: Array) -> Array | float:
-    """0 to 1: how far the tilt breaks its course at each time. A torch or a change of lens leaves it alone."""
+    """0 to 1: how far the tilt breaks its course at each time. A torch or a new lens leaves it alone."""
     if card.scene is None or len(card.times_s) < 4:
         return 1.0
     rates = np.diff(card.scene.tilt_deg, axis=0) / np.diff(card.times_s)[:, None]

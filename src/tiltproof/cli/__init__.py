@@ -7,6 +7,7 @@ import typer
 from tiltproof import __version__
 from tiltproof.cli.demo import demo
 from tiltproof.cli.enroll import enroll
+from tiltproof.cli.evaluate import evaluate
 from tiltproof.cli.metrics import metrics
 from tiltproof.cli.simulate import simulate
 from tiltproof.cli.terminal import EXIT_ERROR, complain
@@ -18,7 +19,7 @@ EXTRAS = {"matplotlib": "eval", "sklearn": "eval", "timm": "train", "torch": "tr
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (demo, enroll, verify, metrics, simulate):
+for command in (demo, enroll, verify, evaluate, metrics, simulate):
     app.command()(command)
 
 

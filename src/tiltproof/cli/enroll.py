@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tiltproof.cli.options import FramesFps, LimitSettings, Methods, Rectified, limits_from
+from tiltproof.cli.options import Artwork, FramesFps, LimitSettings, Methods, Rectified, limits_from
 from tiltproof.cli.terminal import printable, progress_bar, stdout, tell
 from tiltproof.errors import TiltproofError
 
@@ -21,9 +21,7 @@ def enroll(
         list[str] | None,
         typer.Argument(metavar="[INPUT...]", help="Genuine clips, folders of them, or a CSV manifest."),
     ] = None,
-    artwork: Annotated[
-        Path | None, typer.Option(metavar="MASK", help="A drawing of the design on the whole document.")
-    ] = None,
+    artwork: Artwork = None,
     false_reject_rate: Annotated[
         float, typer.Option(help="The share of genuine clips that may be refused.")
     ] = 0.02,
@@ -37,6 +35,7 @@ def enroll(
 ) -> None:
     """Learn one side of one type of document from genuine clips, or from its hologram's artwork."""
     from tiltproof.engine import enrolment
+    from tiltproof.engine.fitting import EnrolmentError
     from tiltproof.media import find_captures
     from tiltproof.methods import find_method
 
@@ -58,7 +57,7 @@ def enroll(
                 limits=limits_from(limits),
                 on_progress=advance,
             )
-    except enrolment.EnrolmentError as error:
+    except EnrolmentError as error:
         _name_left_out(error.left_out)
         raise
     _name_left_out(profile.left_out)

@@ -1,6 +1,7 @@
 """Options that several commands take."""
 
 from dataclasses import fields
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -18,6 +19,9 @@ FramesFps = Annotated[
 ]
 Rectified = Annotated[
     bool, typer.Option("--rectified", help="The picture is the document: search for nothing.")
+]
+Artwork = Annotated[
+    Path | None, typer.Option(metavar="MASK", help="A drawing of the design on the whole document.")
 ]
 Methods = Annotated[
     list[str] | None, typer.Option("--method", metavar="NAME", help="Add a method's check, as module:Class.")

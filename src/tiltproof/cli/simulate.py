@@ -32,9 +32,13 @@ def simulate(
     fps: Annotated[
         int | None, typer.Option(min=1, max=240, help="15 unless given, or 6 with --fast.")
     ] = None,
+    hand_motion: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Replay real hands from a copy of DLC-2021.")
+    ] = None,
     jobs: Annotated[int, typer.Option(min=1, help="How many clips to film at once.")] = 2,
 ) -> None:
     """Film fictional documents, genuine and attacked, and list the clips in manifest.csv."""
+    from tiltproof.datasets.outlines import read_hand_motion
     from tiltproof.datasets.simulated import Plan, write_dataset
 
     plan = Plan(
@@ -47,6 +51,7 @@ def simulate(
         degradations=degrade or Plan.degradations,
         short_side_px=None if fast else size // 2 * 2,
         fps=fps or (FAST_FPS if fast else Plan.fps),
+        recordings=read_hand_motion(hand_motion) if hand_motion else (),
     )
     with progress_bar("Filming") as advance:
         clips = write_dataset(output, plan, jobs, advance)

@@ -26,14 +26,17 @@ class Entry:
     rectified: bool = False  # each picture is the document
     region_only: bool = False  # each picture is only the main region of the rectified document
     markup: Path | None = None  # a folder with the document's corners in each frame
+    simulated: bool = False
 
 
 def read_manifest(path: Path, *, frames_fps: float | None = None, rectified: bool = False) -> list[Entry]:
     """`frames_fps` and `rectified` stand in where a row leaves `fps` or `rectified` blank."""
     table = read_table(path, required=["path"])
     paths, labels, rates = _paths(table), _labels(table), table.numbers("fps")
-    species, holders, document_types, folds, switches = map(
-        table.names, ("species", "holder", "document_type", "fold", "rectified")
+    species, holders, document_types, folds = map(table.names, ("species", "holder", "document_type", "fold"))
+    is_rectified, is_simulated = (
+        _switches(table, "rectified", rectified),
+        _switches(table, "simulated", False),
     )
     entries = []
     first_rows: dict[Path, int] = {}
@@ -51,11 +54,6 @@ def read_manifest(path: Path, *, frames_fps: float | None = None, rectified: boo
         if rates[row] <= 0 or math.isinf(rates[row]):
             raise table.error("bad_number", row, "fps", "is not a frame rate. Write a positive number.")
 
-        switch = switches[row]
-        is_rectified = rectified if switch is None else SWITCHES.get(switch.casefold())
-        if is_rectified is None:
-            raise table.error("bad_value", row, "rectified", "is unknown. Write true or false.")
-
         entries.append(
             Entry(
                 path=capture,
@@ -65,7 +63,8 @@ def read_manifest(path: Path, *, frames_fps: float | None = None, rectified: boo
                 document_type=document_types[row],
                 fold=folds[row],
                 frames_fps=fps if is_folder else None,
-                rectified=is_rectified,
+                rectified=is_rectified[row],
+                simulated=is_simulated[row],
             )
         )
     return entries
@@ -88,6 +87,14 @@ def _paths(table: Table) -> list[Path]:
             raise table.error("not_found", row, "path", fix)
         paths.append(path)
     return paths
+
+
+def _switches(table: Table, column: str, default: bool) -> list[bool]:
+    cells = table.names(column)
+    for row, cell in enumerate(cells):
+        if cell is not None and cell.casefold() not in SWITCHES:
+            raise table.error("bad_value", row, column, "is unknown. Write true or false.")
+    return [default if cell is None else SWITCHES[cell.casefold()] for cell in cells]
 
 
 def _labels(table: Table) -> list[bool | None]:

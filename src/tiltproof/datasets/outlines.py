@@ -5,12 +5,15 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from tiltproof.arrays import Box, Corners, Rgb
+from tiltproof.errors import TiltproofError
+from tiltproof.simulate.motion import Recording
+
+DLC_FPS = 10
 
 # Designs that the shipped finder never saw. MIDV-500's 22 and DLC-2021's est_id are one design.
 HELD_OUT_TYPES = frozenset({"04", "22", "41", "est_id", "lva_passport"})
@@ -66,10 +69,20 @@ def read_midv_500(folder: Path) -> Iterator[OutlinedFrame]:
 
 def read_dlc_2021(folder: Path) -> Iterator[OutlinedFrame]:
     for path in sorted(folder.glob("images/*/*/*.jpg")):
-        document_type, clip = path.parts[-3:-1]
-        shape = _via_shape(folder / "annotations" / document_type / f"{clip}.json", path.name, "doc_quad")
-        corners_xy = np.array([shape["all_points_x"], shape["all_points_y"]], float).T
-        yield OutlinedFrame(path, "dlc-2021", document_type, corners_xy)
+        document_type = path.parts[-3]
+        yield OutlinedFrame(path, "dlc-2021", document_type, _dlc_corners(path.parent)[path.name])
+
+
+def read_hand_motion(folder: Path) -> list[Recording]:
+    """The motion of each DLC-2021 clip that has its annotation and at least one picture."""
+    recordings = []
+    for clip, path in {path.parent: path for path in sorted(folder.glob("images/*/*/*.jpg"))}.items():
+        with Image.open(path) as picture:
+            corners = list(_dlc_corners(clip).values())
+            recordings.append(Recording.of("/".join(clip.parts[-2:]), corners, picture.size, DLC_FPS))
+    if not recordings:
+        raise TiltproofError("unknown_layout", f"{folder} holds no DLC-2021 'images' and 'annotations'.")
+    return recordings
 
 
 def read_sidtd(folder: Path) -> Iterator[OutlinedFrame]:
@@ -80,11 +93,16 @@ def read_sidtd(folder: Path) -> Iterator[OutlinedFrame]:
         yield OutlinedFrame(path, "sidtd", path.stem.rpartition("_")[0], corners_xy)
 
 
-def _via_shape(project: Path, filename: str, field: str) -> Any:
-    return next(
-        region["shape_attributes"]
+def _dlc_corners(clip: Path) -> dict[str, Corners]:
+    """By picture name, in order."""
+    project = clip.parents[2] / "annotations" / clip.parent.name / f"{clip.name}.json"
+    shapes = {
+        entry["filename"]: region["shape_attributes"]
         for entry in json.loads(project.read_bytes())["_via_img_metadata"].values()
-        if entry["filename"] == filename
         for region in entry["regions"]
-        if region["region_attributes"]["field_name"] == field
-    )
+        if region["region_attributes"]["field_name"] == "doc_quad"
+    }
+    return {
+        name: np.column_stack([shapes[name]["all_points_x"], shapes[name]["all_points_y"]]).astype(float)
+        for name in sorted(shapes)
+    }

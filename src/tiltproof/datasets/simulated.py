@@ -15,11 +15,22 @@ from tiltproof.errors import TiltproofError
 from tiltproof.files import replacing
 from tiltproof.simulate.clips import Shot
 from tiltproof.simulate.conditions import DEGRADATIONS, Conditions
+from tiltproof.simulate.motion import Recording
 from tiltproof.simulate.presentations import DocumentType
 from tiltproof.simulate.species import ATTACKS, NEED_A_SCENE, ON_THE_PORTRAIT
 
 OPAQUE_EVERY = 3  # designs
-COLUMNS = ("path", "label", "species", "holder", "document_type", "fold", "rectified", "degradation")
+COLUMNS = (
+    "path",
+    "label",
+    "species",
+    "holder",
+    "document_type",
+    "fold",
+    "rectified",
+    "simulated",
+    "degradation",
+)
 
 
 @dataclass(frozen=True)
@@ -35,6 +46,7 @@ class Plan:
     degradations: Sequence[str] = ("",)  # each test clip is filmed once for each; blank is well filmed
     short_side_px: int | None = 720  # None skips the scene
     fps: int = 15
+    recordings: Sequence[Recording] = ()  # of real hands, in place of drawn drift and tremor
 
 
 @dataclass(frozen=True)
@@ -62,7 +74,7 @@ def write_dataset(
         if unknown := sorted(set(given) - set(known)):
             raise TiltproofError("usage", f"'{unknown[0]}' is unknown. Choose from {', '.join(known)}.")
     manifest = folder / MANIFEST_NAME
-    if manifest.exists() and b"degradation" not in manifest.read_bytes()[:200]:
+    if manifest.exists() and b"simulated,degradation" not in manifest.read_bytes()[:200]:
         raise TiltproofError("usage", f"{manifest} belongs to another dataset. Choose another folder.")
     clips = list(planned(plan))
     missing = [clip for clip in clips if not (folder / clip.path).exists()]
@@ -96,11 +108,9 @@ def planned(plan: Plan) -> Iterator[Planned]:
                 conditions = (
                     Conditions.draw(seed).degraded(degradation) if degradation else Conditions.draw(seed)
                 )
-                yield Planned(
-                    Shot(document_type, seed, species, conditions, plan.short_side_px, plan.fps),
-                    fold,
-                    degradation,
-                )
+                recording = plan.recordings[seed % len(plan.recordings)] if plan.recordings else None
+                shot = Shot(document_type, seed, species, conditions, plan.short_side_px, plan.fps, recording)
+                yield Planned(shot, fold, degradation)
 
 
 def _row(clip: Planned) -> list[str | float]:
@@ -115,6 +125,7 @@ def _row(clip: Planned) -> list[str | float]:
         clip.type_name,
         clip.fold,
         rectified,
+        "true",
         clip.degradation,
     ]
     return [*known, *astuple(shot.conditions)]

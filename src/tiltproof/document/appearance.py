@@ -15,6 +15,7 @@ MAP_WH = (WIDTH // 2, HEIGHT // 2)
 CELL = 4  # map pixels; light is smooth at this scale
 PAPER_LEVEL = 180  # every frame is exposed so that its brighter parts have this level
 MEDIAN_FRAMES = 19
+CLIPPED = 240  # in all three channels
 MAX_EXPOSURE_GAIN = 2.5  # a frame further than this from the usual one is dazzled or dark
 
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
@@ -65,7 +66,7 @@ def appearance_of(card: TrackedCard) -> Appearance:
 
 def portrait_of(card: TrackedCard) -> Box | None:
     """Read off the median, where neither flashes nor glare hide the face."""
-    return find_portrait(cv2.convertScaleAbs(card.view(appearance_of).print))
+    return None if card.is_region else find_portrait(cv2.convertScaleAbs(card.view(appearance_of).print))
 
 
 def _median(pictures: list[Rgb]) -> Rgb:
@@ -83,7 +84,7 @@ def _least(colours: Array) -> Array:
 
 
 def _dazzled(cells: Rgb) -> Array:
-    clipped = (_least(cells) > 240).astype(np.uint8)
+    clipped = (_least(cells) > CLIPPED).astype(np.uint8)
     return cv2.dilate(cv2.erode(clipped, _NEIGHBOURS[:2, :2]), _NEIGHBOURS, iterations=2) > 0
 
 

@@ -4,9 +4,29 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+import numpy as np
+
 from tiltproof.arrays import Array, Corners, Rgb
 
 View = TypeVar("View")
+
+
+@dataclass(frozen=True)
+class Trace:
+    """All that tracking learned of a capture. It holds no picture, yet can cut the card out again."""
+
+    times_s: Array  # (frames,)
+    homographies: Array  # (frames, 3, 3) and
+    bends: Array  # (frames, terms, 2): each frame's `Placement`
+    corners_on_canvas: Corners  # where the card lies within those placements
+    outline_agreement: float  # 1 if two views gave the same outline
+    crowded: bool  # whether other documents lie in view
+    rectified: bool  # whether each picture was the document
+    best_s: float  # the time of the frame that shows the print best
+    corners_xy: Corners  # in the picture of that frame
+    found_share: float  # of the sampled frames, how many showed this card
+    seen_s: float  # for how long it was in view
+    rival_s: float  # for how long another document with a portrait took its place
 
 
 @dataclass(frozen=True)
@@ -17,9 +37,7 @@ class Scene:
     width_px: float  # the card's median size in the picture
     aspect: float  # the card's width over its height
     skew_deg: float  # how far its outline is from a rectangle
-    outline_agreement: float  # 1 if two views gave the same outline
     surroundings: Array  # (frames,) brightness of the whole picture, relative to the clip's usual one
-    crowded: bool  # whether other documents lie in view
 
 
 @dataclass(frozen=True)
@@ -33,16 +51,20 @@ class Timeline:
 @dataclass(frozen=True, eq=False)
 class TrackedCard:
     frames: list[Rgb]  # rectified onto the canvas and registered to each other; black outside the picture
-    times_s: Array  # (frames,)
-    best: int  # the frame that shows the print best
-    corners_xy: Corners  # in the picture of the best frame
+    trace: Trace
     scene: Scene | None
     timeline: Timeline
-    found_share: float  # of the sampled frames, how many showed this card
-    seen_s: float  # for how long it was in view
-    rival_s: float  # for how long another document with a portrait took its place
     is_photo: bool
+    is_region: bool = False  # the frames show only a part of the document, as in a cropped dataset
     _views: dict[object, Any] = field(default_factory=dict, repr=False)
+
+    @property
+    def times_s(self) -> Array:
+        return self.trace.times_s
+
+    @property
+    def best_frame(self) -> Rgb:
+        return self.frames[int(np.abs(self.times_s - self.trace.best_s).argmin())]
 
     def view(self, derive: Callable[["TrackedCard"], View]) -> View:
         """`derive(card)`, computed once however many checks ask for it."""

@@ -1,18 +1,21 @@
 """Settles where on its canvas a tracked card lies: its first view may have been blurred or half hidden."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from tiltproof.arrays import Corners
+from tiltproof.arrays import Corners, Rgb
 from tiltproof.document.canvas import HEIGHT, WIDTH, Placement, outline, project
-from tiltproof.document.finder import find_documents
+from tiltproof.document.finder import Document
 from tiltproof.document.pose import pose_of
 from tiltproof.document.track import Sighting, Track
 
 SAME_OUTLINE_PX = 6  # canvas pixels; the design's alignment absorbs less than this
 SQUARE_DEG = 3  # an unknown lens skews a true outline by less
 SKEW_COST = 4  # canvas pixels of disagreement that one degree of skew is worth
+
+Finder = Callable[[Rgb, float], list[Document]]  # given a picture and its time
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class Framing:
     crowded: bool  # most views showed other documents too
 
 
-def agreed_framing(track: Track) -> Framing:
+def agreed_framing(track: Track, find: Finder) -> Framing:
     """Ask the finder about one keyframe after another, until two agree on a rectangle."""
     outlines = [outline(WIDTH, HEIGHT)]
     company = [len(track.first_documents) > 1]
@@ -31,7 +34,7 @@ def agreed_framing(track: Track) -> Framing:
         if keyframe.sighting.time_s in asked_s:
             continue
         asked_s.add(keyframe.sighting.time_s)
-        documents = find_documents(keyframe.picture)
+        documents = find(keyframe.picture, keyframe.sighting.time_s)
         company.append(len(documents) > 1)
         to_canvas = np.linalg.inv(keyframe.sighting.placement.homography)
         found = [project(to_canvas, document.corners_xy) for document in documents]

@@ -18,10 +18,14 @@ class Pose:
     skew_deg: float  # how far its corners are from square: near 0 unless the outline is wrong
 
 
-def pose_of(homography: Array, picture_wh: tuple[int, int]) -> Pose:
+def camera_matrix(picture_wh: tuple[int, int]) -> Array:
     width, height = picture_wh
     focal = FOCAL_LENGTH_PER_LONG_SIDE * max(width, height)
-    to_rays = np.linalg.inv(np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]]))
+    return np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
+
+
+def pose_of(homography: Array, picture_wh: tuple[int, int]) -> Pose:
+    to_rays = np.linalg.inv(camera_matrix(picture_wh))
     from_unit_card = np.array([[WIDTH, 0, WIDTH / 2], [0, HEIGHT, HEIGHT / 2], [0, 0, 1]])
     across, down, centre = (to_rays @ homography @ from_unit_card).T
     lengths = np.linalg.norm([across, down], axis=1)

@@ -1,4 +1,4 @@
-"""How well a card was filmed, and what the holder should change."""
+"""How well a card was filmed."""
 
 from dataclasses import dataclass
 
@@ -15,10 +15,10 @@ from tiltproof.document.card import Scene, TrackedCard
 class Quality:
     """Higher is better throughout. None means that the capture has no such thing."""
 
-    width_px: float
+    width_px: float | None
     squareness_deg: float | None  # 90 when the outline is a true rectangle's
     outline_agreement: float | None  # 1 if two views gave the same outline
-    sharpness: float  # fine edges over coarse ones
+    sharpness: float | None  # fine edges over coarse ones
     exposure: float  # the paper's level, 0 to 255
     clear_share: float  # of the card, over the whole clip: not under glare or fingers, nor out of the picture
     portrait_clear_share: float | None
@@ -28,84 +28,6 @@ class Quality:
     light_direction: float | None  # 1 or more when glare or shading shows a lamp that would raise flashes
 
 
-@dataclass(frozen=True)
-class Requirement:
-    """Under `needed` nothing can be judged. Under `wanted` a pass stands, but a failure is excused."""
-
-    measure: str
-    label: str
-    needed: float
-    wanted: float
-    code: str
-    advice: str
-
-
-SHOW_CORNERS = "Show all four corners, against a plain background."
-REQUIREMENTS = (
-    Requirement(
-        "width_px",
-        "Width, in pixels",
-        240,
-        360,
-        "too_small",
-        "Move closer, so that the document fills the picture.",
-    ),
-    Requirement(
-        "squareness_deg",
-        "Squareness of the outline, in degrees",
-        70,
-        85,
-        "unclear_outline",
-        SHOW_CORNERS,
-    ),
-    Requirement(
-        "exposure", "Brightness, of 255", 40, 70, "too_dark", "Find more light, or turn on the torch."
-    ),
-    Requirement(
-        "sharpness",
-        "Sharpness",
-        0.3,
-        0.6,
-        "blurred",
-        "Let the camera focus: move back a little, and tilt more slowly.",
-    ),
-    Requirement(
-        "clear_share",
-        "Share in plain view",
-        0.5,
-        0.72,
-        "glare",
-        "Keep the whole document in the picture, clear of glare and fingers.",
-    ),
-    Requirement(
-        "portrait_clear_share",
-        "Share of the portrait in plain view",
-        0.4,
-        0.6,
-        "portrait_hidden",
-        "Keep glare and fingers off the portrait.",
-    ),
-    Requirement(
-        "portrait_contrast",
-        "Contrast of the portrait",
-        6,
-        6,
-        "portrait_washed_out",
-        "Move out of harsh light, so that the face shows.",
-    ),
-    Requirement(
-        "duration_s", "Seconds in view", 1.5, 2.8, "too_short", "Film the document for at least five seconds."
-    ),
-    Requirement(
-        "tilt_range_deg",
-        "Range of tilt, in degrees",
-        5,
-        9,
-        "too_little_tilt",
-        "Tilt the document slowly left and right, then up and down.",
-    ),
-)
-
 GLARE_LEVELS = 14  # white light this far above the rest of the card is a lamp's reflection
 SHADING_SWING = 0.05  # so is this much change in the card's brightness with its tilt
 
@@ -114,18 +36,18 @@ def quality_of(card: TrackedCard) -> Quality:
     appearance, portrait = card.view(appearance_of), card.view(portrait_of)
     clear = 1 - appearance.hidden.mean(axis=0)
     moving_scene = None if card.is_photo else card.scene
+    width_px = card.scene.width_px if card.scene else Placement.at(card.trace.corners_xy).width_px
+    sharpness = float(np.median([_sharpness(frame) for frame in card.frames[:: 1 + len(card.frames) // 7]]))
     return Quality(
-        width_px=card.scene.width_px if card.scene else Placement.at(card.corners_xy).width_px,
+        width_px=None if card.is_region else width_px,
         squareness_deg=90 - card.scene.skew_deg if card.scene else None,
-        outline_agreement=moving_scene.outline_agreement if moving_scene else None,
-        sharpness=float(
-            np.median([_sharpness(frame) for frame in card.frames[:: 1 + len(card.frames) // 7]])
-        ),
+        outline_agreement=card.trace.outline_agreement if moving_scene else None,
+        sharpness=None if card.is_region else sharpness,
         exposure=appearance.paper_level,
         clear_share=float(clear.mean()),
         portrait_clear_share=float(crop(clear, portrait).mean()) if portrait else None,
         portrait_contrast=float(crop(appearance.print[..., 1], portrait).std()) if portrait else None,
-        duration_s=None if card.is_photo else card.seen_s,
+        duration_s=None if card.is_photo else card.trace.seen_s,
         tilt_range_deg=_tilt_range_deg(moving_scene.tilt_deg) if moving_scene else None,
         light_direction=_light_direction(appearance, moving_scene) if moving_scene else None,
     )

@@ -24,6 +24,12 @@ class Sighting:
     picture_wh: tuple[int, int]
     thumbnail: Array
 
+    @classmethod
+    def of(cls, sample: Sample, placement: Placement) -> "Sighting":
+        height, width = sample.rgb.shape[:2]
+        card = Pyramid(sample.rgb).rectify(placement)
+        return cls(sample.time_s, card, placement, (width, height), sample.thumbnail)
+
 
 @dataclass(frozen=True)
 class Keyframe:
@@ -71,16 +77,14 @@ class Track:
         return True
 
     def _record(self, sample: Sample, placement: Placement) -> Keyframe:
-        card = Pyramid(sample.rgb).rectify(placement)
-        height, width = sample.rgb.shape[:2]
-        sighting = Sighting(sample.time_s, card, placement, (width, height), sample.thumbnail)
+        sighting = Sighting.of(sample, placement)
         self.count += 1
         if self._keep.ticks(sample.time_s):
             self.sightings.append(sighting)
         if len(self.sightings) > MAX_SIGHTINGS:
             self.sightings = self.sightings[::2]
             self._keep.fps /= 2
-        return Keyframe(sighting, sample.rgb, _clarity(card))
+        return Keyframe(sighting, sample.rgb, _clarity(sighting.card))
 
 
 def _clarity(card: Rgb) -> float:

@@ -1,61 +1,76 @@
 """From a capture's frames to the card that it shows for longest."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Protocol
 
 import cv2
 import numpy as np
 
 from tiltproof.arrays import Array, Corners, Rgb
-from tiltproof.document.canvas import (
-    HEIGHT,
-    WIDTH,
-    Placement,
-    Pyramid,
-    homography_between,
-    outline,
-)
-from tiltproof.document.card import Scene, TrackedCard
+from tiltproof.document.canvas import HEIGHT, WIDTH, Placement, Pyramid, homography_between, outline, project
+from tiltproof.document.card import Scene, Timeline, Trace, TrackedCard
 from tiltproof.document.finder import Document, find_documents, find_portrait
-from tiltproof.document.framing import Framing, agreed_framing
+from tiltproof.document.framing import Finder, Framing, agreed_framing
 from tiltproof.document.pose import pose_of
 from tiltproof.document.sampling import Sampler
 from tiltproof.document.track import Sighting, Track
-from tiltproof.media import Capture
+from tiltproof.media import Frame
 
 MIN_RIVAL_FRAMES = 4  # fewer may be a blurred or dazzled view of the same card
 
-Finder = Callable[[Rgb], list[Document]]
+
+class Footage(Protocol):
+    @property
+    def is_photo(self) -> bool: ...
+
+    def frames(self) -> Iterator[Frame]: ...
 
 
-def track_card(capture: Capture, *, rectified: bool = False) -> TrackedCard | None:
-    """The card in `capture`, or None if it shows none. A `rectified` picture is itself the card."""
-    sampler = Sampler(capture.frames())
-    tracks, sampled = _follow(sampler, _whole_picture if rectified else find_documents)
+def track_card(
+    footage: Footage, *, rectified: bool = False, find: Finder | None = None
+) -> TrackedCard | None:
+    """The card in `footage`, or None if it shows none. A `rectified` picture is itself the card."""
+    find = _whole_picture if rectified else find or (lambda rgb, time_s: find_documents(rgb))
+    sampler = Sampler(footage.frames())
+    tracks, sampled = _follow(sampler, find)
     if not tracks:
         return None
     track, *rivals = tracks
-    sightings, best, scene = track.sightings, track.best.sighting, None
-    if not rectified:
-        framing = agreed_framing(track)
-        best, *sightings = _reframed([best, *sightings], framing.corners_on_canvas)
-        scene = _scene(sightings, framing)
-    times_s = np.array([sighting.time_s for sighting in sightings])
-    return TrackedCard(
-        frames=[sighting.card for sighting in sightings],
-        times_s=times_s,
-        best=int(np.abs(times_s - best.time_s).argmin()),
-        corners_xy=outline(*best.picture_wh) if rectified else best.placement.corners_xy,
-        scene=scene,
-        timeline=sampler.timeline,
+    best = track.best.sighting
+    if rectified:
+        framing, corners_xy = Framing(outline(WIDTH, HEIGHT), 1, False), outline(*best.picture_wh)
+    else:
+        framing = agreed_framing(track, find)
+        corners_xy = project(best.placement.homography, framing.corners_on_canvas)
+    trace = Trace(
+        times_s=np.array([sighting.time_s for sighting in track.sightings]),
+        homographies=np.array([sighting.placement.homography for sighting in track.sightings]),
+        bends=np.array([sighting.placement.bend for sighting in track.sightings]),
+        corners_on_canvas=framing.corners_on_canvas,
+        outline_agreement=framing.agreement,
+        crowded=framing.crowded,
+        rectified=rectified,
+        best_s=best.time_s,
+        corners_xy=corners_xy,
         found_share=track.count / sampled,
         seen_s=track.seen_s,
         rival_s=sum(rival.seen_s for rival in rivals if _is_another_front(rival)),
-        is_photo=capture.is_photo,
     )
+    return _card(track.sightings, trace, sampler.timeline, footage.is_photo)
 
 
-def _whole_picture(rgb: Rgb) -> list[Document]:
+def retrace_card(footage: Footage, trace: Trace) -> TrackedCard:
+    """The card that `track_card` gave for the same footage, without the search."""
+    sampler = Sampler(footage.frames())
+    placements = dict(zip(trace.times_s, map(Placement, trace.homographies, trace.bends), strict=True))
+    sightings = [
+        Sighting.of(sample, placements[sample.time_s]) for sample in sampler if sample.time_s in placements
+    ]
+    return _card(sightings, trace, sampler.timeline, footage.is_photo)
+
+
+def _whole_picture(rgb: Rgb, time_s: float) -> list[Document]:
     return [Document(outline(rgb.shape[1], rgb.shape[0]), confidence=1.0, portrait=None)]
 
 
@@ -68,7 +83,7 @@ def _follow(sampler: Sampler, find: Finder) -> tuple[list[Track], int]:
         grey = Pyramid(cv2.cvtColor(sample.rgb, cv2.COLOR_RGB2GRAY))
         if tracks and tracks[0].follow(sample, grey):
             continue
-        documents = find(sample.rgb)
+        documents = find(sample.rgb, sample.time_s)
         recovered = any(track.recover(sample, grey, documents) for track in tracks)
         if not recovered and not any(track.follow(sample, grey) for track in tracks[1:]) and documents:
             tracks = [*tracks[:2], Track(sample, grey, documents)]
@@ -79,6 +94,12 @@ def _follow(sampler: Sampler, find: Finder) -> tuple[list[Track], int]:
 def _is_another_front(track: Track) -> bool:
     """Showing the back of a card is no swap, so only a document with a portrait counts."""
     return track.count >= MIN_RIVAL_FRAMES and find_portrait(track.best.sighting.card) is not None
+
+
+def _card(sightings: list[Sighting], trace: Trace, timeline: Timeline, is_photo: bool) -> TrackedCard:
+    sightings = _reframed(sightings, trace.corners_on_canvas)
+    scene = None if trace.rectified else _scene(sightings)
+    return TrackedCard([sighting.card for sighting in sightings], trace, scene, timeline, is_photo)
 
 
 def _reframed(sightings: list[Sighting], corners_on_canvas: Corners) -> list[Sighting]:
@@ -96,7 +117,7 @@ def _reframed(sightings: list[Sighting], corners_on_canvas: Corners) -> list[Sig
     ]
 
 
-def _scene(sightings: list[Sighting], framing: Framing) -> Scene:
+def _scene(sightings: list[Sighting]) -> Scene:
     poses = [pose_of(sighting.placement.homography, sighting.picture_wh) for sighting in sightings]
     return Scene(
         tilt_deg=np.array([pose.tilt_deg for pose in poses]),
@@ -104,8 +125,6 @@ def _scene(sightings: list[Sighting], framing: Framing) -> Scene:
         aspect=float(np.median([pose.aspect for pose in poses])),
         skew_deg=abs(float(np.median([pose.skew_deg for pose in poses]))),
         surroundings=_relative_brightness(np.array([sighting.thumbnail for sighting in sightings])),
-        crowded=framing.crowded,
-        outline_agreement=framing.agreement,
     )
 
 

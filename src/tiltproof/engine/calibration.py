@@ -16,6 +16,7 @@ from tiltproof.engine.result import Frozen
 from tiltproof.errors import TiltproofError
 
 DEFAULT_FALSE_REJECT_RATE = 0.02
+MAX_FALSE_REJECT_RATE = 0.25
 SHIPPED_WEIGHT = 4  # in clips
 TAIL_SHARE = 0.3  # the worst clips, whose excess is fitted with an exponential
 MIN_CLIPS_UNSHIPPED = 5  # for a method that ships no distribution
@@ -54,6 +55,12 @@ class Calibration(Frozen):
 @cache
 def shipped_reference() -> Reference:
     return Reference.model_validate_json(files(__package__).joinpath("reference.json").read_bytes())
+
+
+def require_rate(false_reject_rate: float) -> None:
+    if not 0 < false_reject_rate <= MAX_FALSE_REJECT_RATE:
+        message = f"The false-reject rate is a fraction above 0, and at most {MAX_FALSE_REJECT_RATE}."
+        raise TiltproofError("usage", message)
 
 
 def calibrate(scorers: Sequence[Scorer], clips: Sequence[Scores], false_reject_rate: float) -> Calibration:

@@ -2,15 +2,46 @@
 
 from dataclasses import dataclass
 
-from tiltproof.document.quality import REQUIREMENTS
 from tiltproof.engine.observation import Observation
 from tiltproof.engine.result import Reason
 
-NO_DOCUMENT = Reason(
-    code="no_document", message="No document was found. Show the whole of it, filling most of the picture."
-)
-SEVERAL_DOCUMENTS = Reason(
-    code="several_documents", message="More than one document is in view. Show only one."
+ADVICE = {
+    "no_document": "No document was found. Show the whole of it, filling most of the picture.",
+    "several_documents": "More than one document is in view. Show only one.",
+    "too_small": "Move closer, so that the document fills the picture.",
+    "unclear_outline": "Show all four corners, against a plain background.",
+    "too_dark": "Find more light, or turn on the torch.",
+    "blurred": "Let the camera focus: move back a little, and tilt more slowly.",
+    "glare": "Keep the whole document in the picture, clear of glare and fingers.",
+    "portrait_hidden": "Keep glare and fingers off the portrait.",
+    "portrait_washed_out": "Move out of harsh light, so that the face shows.",
+    "too_short": "Film the document for at least five seconds.",
+    "too_little_tilt": "Tilt the document slowly left and right, then up and down.",
+}
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """Under `needed` nothing can be judged. Under `wanted` a pass stands, but a failure is excused."""
+
+    measure: str  # a field of `Quality`
+    label: str
+    needed: float
+    wanted: float
+    code: str
+
+
+REQUIREMENTS = (
+    Requirement("width_px", "Width, in pixels", 240, 360, "too_small"),
+    Requirement("squareness_deg", "Squareness of the outline, in degrees", 70, 85, "unclear_outline"),
+    Requirement("outline_agreement", "Agreement on the outline", 0, 0.97, "unclear_outline"),
+    Requirement("exposure", "Brightness, of 255", 40, 70, "too_dark"),
+    Requirement("sharpness", "Sharpness", 0.3, 0.6, "blurred"),
+    Requirement("clear_share", "Share in plain view", 0.5, 0.72, "glare"),
+    Requirement("portrait_clear_share", "Share of the portrait in plain view", 0.4, 0.6, "portrait_hidden"),
+    Requirement("portrait_contrast", "Contrast of the portrait", 6, 6, "portrait_washed_out"),
+    Requirement("duration_s", "Seconds in view", 1.5, 2.8, "too_short"),
+    Requirement("tilt_range_deg", "Range of tilt, in degrees", 5, 9, "too_little_tilt"),
 )
 
 
@@ -22,17 +53,15 @@ class Flaws:
 
 def flaws_of(observation: Observation, *, needs_tilt: bool = True) -> Flaws:
     if observation.document is None:
-        return Flaws([NO_DOCUMENT], [])
-    flaws = Flaws([SEVERAL_DOCUMENTS] if observation.crowded else [], [])
+        return Flaws([_advice("no_document")], [])
+    flaws = Flaws([_advice("several_documents")] if observation.crowded else [], [])
     for requirement in REQUIREMENTS:
         value = getattr(observation.document.quality, requirement.measure)
-        if (
-            value is not None
-            and value < requirement.wanted
-            and (needs_tilt or requirement.measure != "tilt_range_deg")
-        ):
-            kind = flaws.blocking if value < requirement.needed else flaws.excusing
-            kind.append(Reason(code=requirement.code, message=requirement.advice))
+        applies = value is not None and (needs_tilt or requirement.measure != "tilt_range_deg")
+        if applies and value < requirement.wanted:
+            (flaws.blocking if value < requirement.needed else flaws.excusing).append(
+                _advice(requirement.code)
+            )
     if observation.damaged_frames:
         flaws.excusing.append(damage_notice(observation))
     return flaws
@@ -41,3 +70,7 @@ def flaws_of(observation: Observation, *, needs_tilt: bool = True) -> Flaws:
 def damage_notice(observation: Observation) -> Reason:
     message = f"The file is damaged or cut short: {observation.damaged_frames} or more frames are affected."
     return Reason(code="damaged_file", message=message)
+
+
+def _advice(code: str) -> Reason:
+    return Reason(code=code, message=ADVICE[code])

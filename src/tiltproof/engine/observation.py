@@ -1,7 +1,7 @@
 """A capture boiled down to what enrolment and verification need of it."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,9 @@ from tiltproof.document.card import TrackedCard
 from tiltproof.document.quality import quality_of
 from tiltproof.document.tracking import track_card
 from tiltproof.engine.result import Document
-from tiltproof.media import Limits, Source, open_capture
+from tiltproof.media import Capture, Limits, Source, open_capture
+
+Tracker = Callable[[Capture], TrackedCard | None]
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,11 @@ class Observation:
 
 
 def observe(
-    given: Input, methods: Iterable[Method], limits: Limits
+    given: Input, methods: Iterable[Method], limits: Limits, track: Tracker | None = None
 ) -> tuple[Observation, TrackedCard | None]:
     started = time.perf_counter()
     with open_capture(given.source, frames_fps=given.frames_fps, limits=limits) as capture:
-        card = track_card(capture, rectified=given.rectified)
+        card = track(capture) if track else track_card(capture, rectified=given.rectified)
         sha256 = capture.sha256
     tracked = time.perf_counter()
     document = _described(card) if card else None
@@ -53,7 +55,7 @@ def observe(
         holder=given.holder or sha256,
         is_photo=capture.is_photo,
         damaged_frames=capture.damaged,
-        crowded=bool(card and card.scene and card.scene.crowded),
+        crowded=bool(card and card.trace.crowded),
         document=document,
         views=views,
         timings_ms={
@@ -66,9 +68,9 @@ def observe(
 
 def _described(card: TrackedCard) -> Document:
     return Document(
-        corners=card.corners_xy.round(1).tolist(),
-        time_s=card.times_s[card.best],
+        corners=card.trace.corners_xy.round(1).tolist(),
+        time_s=card.trace.best_s,
         portrait=card.view(portrait_of),
-        found_share=card.found_share,
+        found_share=card.trace.found_share,
         quality=card.view(quality_of),
     )

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from tiltproof.checks.continuity import Continuity
 from tiltproof.checks.hologram.design import Design
 from tiltproof.checks.hologram.liveness import Liveness
-from tiltproof.checks.method import Finding, Measure, Scorer, State
+from tiltproof.checks.method import Finding, Measure, Method, Scorer, State
 from tiltproof.engine.calibration import DEFAULT_FALSE_REJECT_RATE, Calibration, calibrate, shipped_reference
+from tiltproof.engine.flaws import flaws_of
+from tiltproof.engine.judgement import Judgement, judge
 from tiltproof.engine.observation import Observation
 from tiltproof.engine.profile import Profile
 from tiltproof.engine.result import Reason
@@ -21,6 +23,7 @@ NO_PROFILE = Reason(
 NO_DESIGN = Reason(
     code="no_design_enrolled", message="This type of document was enrolled without a hologram."
 )
+ONLY_A_PHOTO = Reason(code="only_a_photo", message="A photo cannot show a hologram moving. Send a video.")
 OUTDATED = Reason(
     code="calibration_outdated",
     message="A check has changed since enrolment and uses shipped limits. Enrol again to restore the rate.",
@@ -39,6 +42,7 @@ class Panel:
         if profile is None:
             scorers = [Liveness(), Continuity()]
             return cls(scorers, calibrate(scorers, [], DEFAULT_FALSE_REJECT_RATE), NO_PROFILE, [])
+        require_distinct(own_scorers)
         classes = {scorer.name: scorer for scorer in (*BUILT_IN, *own_scorers)}
         scorers = [_restored(classes, name, state) for name, state in profile.states.items()]
         calibration = _up_to_date(profile.calibration, scorers)
@@ -55,6 +59,23 @@ class Panel:
 
     def findings(self, observation: Observation) -> list[Finding]:
         return findings_of(self.scorers, observation)
+
+    def judge(self, observation: Observation, findings: Sequence[Finding]) -> Judgement:
+        """Findings of checks that are not this panel's are ignored."""
+        measures = self.measures
+        own = [f for f in findings if any(measure.check == f.check for measure in measures.values())]
+        flaws = flaws_of(observation, needs_tilt=self.expects_hologram)
+        unconfirmed = ONLY_A_PHOTO if observation.is_photo else self.unconfirmed
+        return judge(own, measures, self.calibration, flaws, unconfirmed)
+
+
+def require_distinct(own_methods: Sequence[Method]) -> None:
+    """Views, states and limits are kept by name and by code, so a repeat would replace another check's."""
+    methods: list[Method] = [*BUILT_IN, *own_methods]
+    codes = [measure.code for method in methods for measure in getattr(method, "measures", ())]
+    for names in ([method.name for method in methods], codes):
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise TiltproofError("usage", f"Two methods use the name '{repeated[0]}'. Rename one.")
 
 
 def findings_of(scorers: Sequence[Scorer], observation: Observation) -> list[Finding]:

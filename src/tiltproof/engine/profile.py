@@ -44,6 +44,10 @@ class LeftOut(Frozen):
     source: str
     reason: Reason
 
+    @classmethod
+    def unreadable(cls, source: str, error: TiltproofError) -> "LeftOut":
+        return cls(source=source, reason=Reason(code=error.code, message=error.message))
+
 
 class _Layout(Frozen):
     dtype: Literal["bool", "uint8", "int16", "int32", "int64", "float16", "float32", "float64"]

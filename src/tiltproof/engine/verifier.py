@@ -7,16 +7,13 @@ from dataclasses import dataclass
 from tiltproof import __version__
 from tiltproof.checks.method import Finding, Scorer
 from tiltproof.document.card import TrackedCard
-from tiltproof.engine.flaws import damage_notice, flaws_of
-from tiltproof.engine.judgement import judge
+from tiltproof.engine.flaws import damage_notice
 from tiltproof.engine.observation import Input, Observation, observe
 from tiltproof.engine.panel import Panel
 from tiltproof.engine.profile import Profile
-from tiltproof.engine.result import Reason, Result
+from tiltproof.engine.result import Result
 from tiltproof.media import Limits, Source
 from tiltproof.media.limits import DEFAULT_LIMITS
-
-ONLY_A_PHOTO = Reason(code="only_a_photo", message="A photo cannot show a hologram moving. Send a video.")
 
 
 @dataclass(frozen=True)
@@ -58,10 +55,8 @@ class Verifier:
 
     def weigh(self, observation: Observation, card: TrackedCard | None = None) -> Examination:
         started, panel = time.perf_counter(), self._panel
-        flaws = flaws_of(observation, needs_tilt=panel.expects_hologram)
         findings = panel.findings(observation)
-        unconfirmed = ONLY_A_PHOTO if observation.is_photo else panel.unconfirmed
-        judgement = judge(findings, panel.measures, panel.calibration, flaws, unconfirmed)
+        judgement = panel.judge(observation, findings)
         damage = [damage_notice(observation)] if observation.damaged_frames else []
         timings_ms = observation.timings_ms | {"score": 1000 * (time.perf_counter() - started)}
         result = Result(

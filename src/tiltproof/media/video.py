@@ -82,7 +82,6 @@ class Video:
                 format=self._demuxer,
                 container_options=OPEN_NOTHING,
                 buffer_size=CHUNK_BYTES,
-                metadata_errors="replace",
             )
         except av.FFmpegError as error:
             raise self._nothing_to_show("The video's header is damaged.") from error

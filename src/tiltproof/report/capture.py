@@ -11,7 +11,7 @@ from tiltproof.arrays import Array, Rgb
 from tiltproof.checks.hologram.flashes import MAP_SHAPE
 from tiltproof.document.canvas import HEIGHT, WIDTH
 from tiltproof.document.card import TrackedCard
-from tiltproof.document.quality import REQUIREMENTS
+from tiltproof.engine.flaws import REQUIREMENTS
 from tiltproof.engine.verifier import Examination
 from tiltproof.report.pages import embedded, glowing, write_page
 
@@ -76,7 +76,7 @@ def hologram_picture(level: Array, face: Array | None) -> Rgb:
 
 
 def _figures(card: TrackedCard, pictures: dict[str, Array]) -> dict[str, str]:
-    figures = {"The document": card.frames[card.best]}
+    figures = {"The document": card.best_frame}
     for name, picture in pictures.items():
         if name != "face" and picture.shape == MAP_SHAPE:
             figures[f"Hologram {name}"] = hologram_picture(picture, pictures.get("face"))

@@ -10,7 +10,7 @@ from tiltproof.arrays import Array, Corners, Rgb
 from tiltproof.document.canvas import homography_between, outline, project
 from tiltproof.simulate.backgrounds import draw_background
 from tiltproof.simulate.conditions import Conditions
-from tiltproof.simulate.motion import Hand, Wander
+from tiltproof.simulate.motion import Hand, Recording, Wander
 from tiltproof.simulate.optics import FIELD_WH, Lighting, radiance
 from tiltproof.simulate.presentations import Presentation
 
@@ -22,7 +22,13 @@ _SATURATION = 1.25 * np.eye(3) - 0.25 / 3  # phones exaggerate colour
 class Camera:
     """With `short_side_px` None there is no scene: the picture is the card, roughly rectified."""
 
-    def __init__(self, presentation: Presentation, conditions: Conditions, short_side_px: int | None) -> None:
+    def __init__(
+        self,
+        presentation: Presentation,
+        conditions: Conditions,
+        short_side_px: int | None,
+        recording: Recording | None,
+    ) -> None:
         self._presentation, self._conditions = presentation, conditions
         rng = self._rng = np.random.default_rng([conditions.seed, 3])
         surface = presentation.surface_at(0)
@@ -35,7 +41,7 @@ class Camera:
         self._focal_px = rng.uniform(0.72, 0.9) * long
         card_px = conditions.card_share * (short if conditions.upright_phone else 0.62 * long)
         distance_mm = self._focal_px * self._size_mm[0] / card_px
-        self._hand = Hand(rng, conditions.tilt_deg, distance_mm)
+        self._hand = Hand(rng, conditions.tilt_deg, distance_mm, recording)
         self._lighting = Lighting.draw(rng, conditions.light, distance_mm)
         self._drift, self._jitter = Wander(rng, 8, 0.05, 0.6), Wander(rng, 8, 1, 3)
         self._ripples = cv2.resize(rng.normal(0, 0.006, (5, 8, 2)), FIELD_WH, interpolation=cv2.INTER_CUBIC)

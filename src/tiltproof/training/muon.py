@@ -26,7 +26,7 @@ class Muon(torch.optim.Optimizer):
                 if not state:
                     state["velocity"] = torch.zeros_like(weight)
                 velocity = state["velocity"].lerp_(weight.grad, 1 - MOMENTUM)
-                update = _orthogonal(weight.grad.lerp(velocity, MOMENTUM).bfloat16().flatten(1))
+                update = _orthogonal(weight.grad.lerp(velocity, MOMENTUM).flatten(1))
                 weight.data.mul_(1 - group["lr"] * group["weight_decay"])
                 weight.data.sub_(update.view_as(weight), alpha=group["lr"])
 

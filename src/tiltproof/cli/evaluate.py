@@ -1,0 +1,76 @@
+"""`tiltproof evaluate`."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tiltproof.cli.options import Artwork, FramesFps, LimitSettings, Methods, Rectified, limits_from
+from tiltproof.cli.terminal import printable, progress_bar, stdout, tell
+
+if TYPE_CHECKING:
+    from tiltproof.evaluation.tables import Table
+
+
+def evaluate(
+    datasets: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="DATASET...", help="Manifests, folders per class, MIDV-Holo or MIDV-DynAttack."
+        ),
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="Where to write, and resume.")
+    ],
+    methods: Methods = None,
+    splits: Annotated[Path | None, typer.Option(metavar="DIR", help="MIDV-Holo's official folds.")] = None,
+    enrol_clips: Annotated[
+        list[int] | None, typer.Option(min=1, metavar="N", help="Enrol at most N clips. May be repeated.")
+    ] = None,
+    false_reject_rate: Annotated[
+        list[float] | None, typer.Option(metavar="RATE", help="0.02 unless given. May be repeated.")
+    ] = None,
+    artwork: Artwork = None,
+    frames_fps: FramesFps = None,
+    rectified: Rectified = False,
+    jobs: Annotated[int, typer.Option(min=1, help="How many clips to read at once.")] = 2,
+    limits: LimitSettings = None,
+) -> None:
+    """Enrol, calibrate and test over folds that share no holder, and write scores and a report."""
+    import_module("matplotlib")  # a missing extra should not show only once the work is done
+    from tiltproof.datasets.layouts import read_dataset
+    from tiltproof.evaluation import protocol, tables
+    from tiltproof.methods import find_method
+
+    entries = [
+        read_dataset(path, splits=splits, frames_fps=frames_fps, rectified=rectified) for path in datasets
+    ]
+    with progress_bar("Evaluating") as advance:
+        evaluation = protocol.evaluate(
+            entries,
+            output,
+            methods=[find_method(name) for name in methods or []],
+            enrol_clips=enrol_clips or (),
+            false_reject_rates=false_reject_rate or (),
+            artwork=artwork,
+            limits=limits_from(limits),
+            jobs=jobs,
+            on_note=tell,
+            on_progress=advance,
+        )
+    for table in (tables.auc_table(evaluation), tables.calibrated_table(evaluation)):
+        _print(table)
+    stdout.print(f"The report is {printable(str(output / 'report.html'))}.", soft_wrap=True)
+
+
+def _print(table: "Table") -> None:
+    from rich.table import Column
+    from rich.table import Table as RichTable
+
+    shown = RichTable(
+        *(Column(printable(cell), overflow="fold") for cell in table.header), box=None, pad_edge=False
+    )
+    for row in table.rows:
+        shown.add_row(*map(printable, row))
+    stdout.print(table.title, shown, "", sep="\n")

@@ -1,0 +1,100 @@
+"""Keeps frame rate and picture size from giving the label away."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import cv2
+import numpy as np
+
+from tiltproof.arrays import Array, Rgb
+from tiltproof.datasets.manifest import Entry
+from tiltproof.document.sampling import Metronome
+from tiltproof.errors import TiltproofError
+from tiltproof.media import Capture, Frame, Limits, open_capture
+
+PROBED_CLIPS = 9  # of each class
+PROBED_FRAMES = 6
+ALIKE = 1.1  # classes closer than this ratio are left as they are
+
+
+@dataclass(frozen=True)
+class Levelling:
+    """Every clip is brought down to these. None leaves it alone."""
+
+    fps: float | None = None
+    short_side_px: int | None = None
+
+    @classmethod
+    def of(cls, datasets: Sequence[Sequence[Entry]], limits: Limits) -> "Levelling":
+        """The lowest median of any class of any dataset, wherever the classes differ."""
+        classes: dict[object, list[Entry]] = defaultdict(list)
+        for number, entries in enumerate(datasets):
+            for entry in entries:
+                classes[number, entry.is_attack, entry.species].append(entry)
+        medians = []
+        for entries in classes.values():
+            probed = [_probe(entry, limits) for entry in entries[:: -(-len(entries) // PROBED_CLIPS)]]
+            if any(probed):
+                medians.append(np.quantile(list(filter(None, probed)), 0.5, axis=0, method="lower"))
+        if not medians:
+            return cls()
+        lowest = np.min(medians, axis=0)
+        differ = np.max(medians, axis=0) > ALIKE * lowest
+        return cls(round(float(lowest[0]), 2) if differ[0] else None, int(lowest[1]) if differ[1] else None)
+
+    def notes(self) -> Iterator[str]:
+        if self.fps:
+            yield f"The classes differ in frame rate, so faster clips are thinned to {self.fps:g} fps."
+        if self.short_side_px:
+            yield f"The classes differ in size, so larger pictures are shrunk to {self.short_side_px}p."
+
+    def scale(self, picture_shape: tuple[int, ...]) -> float:
+        return min(1, (self.short_side_px or np.inf) / min(picture_shape[:2]))
+
+
+@dataclass(frozen=True)
+class Levelled:
+    capture: Capture
+    levelling: Levelling
+
+    @property
+    def is_photo(self) -> bool:
+        return self.capture.is_photo
+
+    def frames(self) -> Iterator[Frame]:
+        metronome = Metronome(self.levelling.fps) if self.levelling.fps else None
+        for frame in self.capture.frames():
+            if metronome is None or metronome.ticks(frame.time_s):
+                yield _Shrunk(frame, self.levelling)
+
+
+@dataclass(frozen=True)
+class _Shrunk:
+    frame: Frame
+    levelling: Levelling
+
+    @property
+    def time_s(self) -> float:
+        return self.frame.time_s
+
+    def rgb(self) -> Rgb:
+        rgb = self.frame.rgb()
+        scale = self.levelling.scale(rgb.shape)
+        return rgb if scale == 1 else cv2.resize(rgb, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+
+    def thumbnail(self) -> Array:
+        return self.frame.thumbnail()
+
+
+def _probe(entry: Entry, limits: Limits) -> tuple[float, int] | None:
+    """A clip's frame rate and shorter side. None for a photo, or for a file that will get its error later."""
+    try:
+        with open_capture(entry.path, frames_fps=entry.frames_fps, limits=limits) as capture:
+            frames = list(islice(capture.frames(), PROBED_FRAMES))
+    except TiltproofError:
+        return None
+    if len(frames) < 2:
+        return None
+    return 1 / float(np.median(np.diff([frame.time_s for frame in frames]))), min(frames[0].rgb().shape[:2])

@@ -1,0 +1,75 @@
+"""Observes a dataset's clips, and remembers where each card was."""
+
+import zipfile
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from tiltproof.arrays import Rgb
+from tiltproof.checks.method import Method
+from tiltproof.datasets.manifest import Entry
+from tiltproof.datasets.midv_holo import read_corners
+from tiltproof.document.card import Trace, TrackedCard
+from tiltproof.document.finder import Document
+from tiltproof.document.framing import Finder
+from tiltproof.document.tracking import retrace_card, track_card
+from tiltproof.engine.observation import Input, Observation, observe
+from tiltproof.engine.profile import LeftOut
+from tiltproof.errors import TiltproofError
+from tiltproof.evaluation.cache import code_digest, digest, entry_digest
+from tiltproof.evaluation.levelling import Levelled, Levelling
+from tiltproof.files import replacing
+from tiltproof.media import Capture, Limits
+
+
+@dataclass(frozen=True)
+class Observer:
+    methods: Sequence[Method]
+    levelling: Levelling
+    limits: Limits
+    traces: Path  # a folder
+
+    def observe(self, entry: Entry) -> Observation | LeftOut:
+        try:
+            return self.look(entry)[0]
+        except TiltproofError as error:
+            return LeftOut.unreadable(str(entry.path), error)
+
+    def look(self, entry: Entry) -> tuple[Observation, TrackedCard | None]:
+        given = Input(entry.path, entry.frames_fps, entry.rectified, entry.holder)
+        return observe(given, self.methods, self.limits, lambda capture: self._track(capture, entry))
+
+    def _track(self, capture: Capture, entry: Entry) -> TrackedCard | None:
+        path = (
+            self.traces
+            / f"{digest(entry_digest(entry), self.levelling, code_digest('media', 'document'))}.npz"
+        )
+        footage = Levelled(capture, self.levelling)
+        if trace := _load(path):
+            card: TrackedCard | None = retrace_card(footage, trace)
+        elif card := track_card(footage, rectified=entry.rectified, find=self._by_markup(capture, entry)):
+            with replacing(path) as draft:
+                np.savez(draft, **asdict(card.trace))
+        return card and replace(card, is_region=entry.region_only)
+
+    def _by_markup(self, capture: Capture, entry: Entry) -> Finder | None:
+        if not (entry.markup and entry.frames_fps):
+            return None
+        quads, fps = read_corners(entry), entry.frames_fps
+        scale = self.levelling.scale(next(capture.frames()).rgb().shape)
+
+        def find(rgb: Rgb, time_s: float) -> list[Document]:
+            quad = quads[round(time_s * fps)]
+            return [] if quad is None else [Document((quad + 0.5) * scale - 0.5, 1.0, None)]
+
+        return find
+
+
+def _load(path: Path) -> Trace | None:
+    try:
+        with np.load(path) as stored:
+            return Trace(**{name: value if value.ndim else value.item() for name, value in stored.items()})
+    except (OSError, EOFError, ValueError, zipfile.BadZipFile):
+        return None

@@ -1,0 +1,53 @@
+"""What an evaluation asks, and what it finds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tiltproof.datasets.manifest import Entry
+from tiltproof.engine.result import Frozen, Verdict
+from tiltproof.metrics.samples import UNNAMED_SPECIES
+
+LIMIT = 0.5  # the score above which a check fails
+
+
+class Run(NamedTuple):
+    """One row of the tables."""
+
+    method: str
+    enrol_clips: int | None  # at most; None takes all
+    false_reject_rate: float
+    title: str
+
+
+class Outcome(Frozen):
+    verdict: Verdict
+    score: float | None
+    reasons: list[str]  # codes
+    raw: dict[str, float]  # each measure before calibration
+    unreadable: bool = False
+
+
+@dataclass(frozen=True)
+class Trial:
+    entry: Entry
+    fold: str
+    outcomes: dict[str, Outcome]  # by the title of the run
+
+    @property
+    def species(self) -> str | None:
+        return (self.entry.species or UNNAMED_SPECIES) if self.entry.is_attack else None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    runs: Sequence[Run]
+    trials: Sequence[Trial]
+    notes: Sequence[str]  # what a reader must know about how the data was used
+
+    @property
+    def provenance(self) -> str:
+        simulated = {trial.entry.simulated for trial in self.trials}
+        if len(simulated) > 1:
+            return "real and simulated data"
+        return "simulated data" if True in simulated else "real data (not marked as simulated)"

@@ -1,0 +1,139 @@
+"""`evaluate`: checks that the data can be used, says how, and runs the experiment."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+from tiltproof.checks.method import Method
+from tiltproof.datasets.manifest import Entry
+from tiltproof.engine.calibration import DEFAULT_FALSE_REJECT_RATE, require_rate
+from tiltproof.engine.enrolment import default_methods
+from tiltproof.engine.inputs import DEFAULT_JOBS
+from tiltproof.engine.panel import require_distinct
+from tiltproof.errors import TiltproofError
+from tiltproof.evaluation.cache import code_digest, digest, entry_digest, method_digest
+from tiltproof.evaluation.experiment import NOT_ENROLLED, Experiment
+from tiltproof.evaluation.folds import Fold, folds_of, labelled
+from tiltproof.evaluation.levelling import Levelling
+from tiltproof.evaluation.observer import Observer
+from tiltproof.evaluation.outcomes import Evaluation, Run, Trial
+from tiltproof.evaluation.output import write_output
+from tiltproof.media.limits import DEFAULT_LIMITS, Limits
+
+DEFAULT = "default"
+
+
+def evaluate(
+    datasets: Sequence[Sequence[Entry]],
+    output: Path,
+    *,
+    methods: Sequence[Method] = (),
+    enrol_clips: Sequence[int] = (),
+    false_reject_rates: Sequence[float] = (),
+    artwork: Path | None = None,
+    limits: Limits = DEFAULT_LIMITS,
+    jobs: int = DEFAULT_JOBS,
+    on_note: Callable[[str], None] = lambda note: None,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Evaluation:
+    """Test the default method, each of `methods` alone, and all together. Write the results to `output`.
+
+    Example:
+        evaluate([read_dataset(Path("clips"))], Path("results"))
+    """
+    require_distinct(methods)
+    defaults = default_methods(artwork)
+    members = {DEFAULT: defaults} | {method.name: [method] for method in methods}
+    if methods:
+        members[" + ".join(members)] = [*defaults, *methods]
+    runs = _runs(list(members), enrol_clips, false_reject_rates)
+
+    given = labelled(entry for entries in datasets for entry in entries)
+    entries = given if all(e.markup for e in given) else [replace(e, markup=None) for e in given]
+    folds = folds_of(entries)
+    _require_usable(entries, folds, methods, has_artwork=artwork is not None)
+    levelling = Levelling.of(datasets, limits)
+    notes = [*_notes(datasets, given, folds, enrol_clips), *levelling.notes()]
+    for note in notes:
+        on_note(note)
+
+    done = 0
+
+    def step(clips: int) -> None:
+        nonlocal done
+        done += clips
+        on_progress(done, total)
+
+    observer = Observer([*defaults, *methods], levelling, limits, output / "cache")
+    code = code_digest("media", "document", "checks", "engine", "evaluation"), [*map(method_digest, methods)]
+    settings = digest(code, levelling, limits, artwork and entry_digest(Entry(artwork)))
+    experiment = Experiment(runs, members, observer, settings, output / "cache", jobs, step)
+    total = sum(len(experiment.enrolled(fold)) + len(fold.test) for fold in folds)
+    trials = list(experiment.trials(folds))
+    for note in _failures(runs, trials):
+        notes.append(note)
+        on_note(note)
+    evaluation = Evaluation(runs, trials, notes)
+    write_output(evaluation, observer, output)
+    return evaluation
+
+
+def _runs(methods: Sequence[str], enrol_clips: Sequence[int], rates: Sequence[float]) -> list[Run]:
+    """A title names only the settings that were asked for."""
+    for rate in rates:
+        require_rate(rate)
+    runs = []
+    sizes: Sequence[int | None] = enrol_clips or [None]
+    for method, size, rate in product(methods, sizes, rates or [DEFAULT_FALSE_REJECT_RATE]):
+        parts = [method, *[f"{size} enrolled"] * bool(enrol_clips), *[f"{100 * rate:g}% asked"] * bool(rates)]
+        runs.append(Run(method, size, rate, ", ".join(parts)))
+    return list(dict.fromkeys(runs))
+
+
+def _require_usable(
+    entries: Sequence[Entry], folds: Sequence[Fold], methods: Sequence[Method], has_artwork: bool
+) -> None:
+    framings = {(entry.rectified, entry.region_only): entry for entry in entries}
+    if len(framings) > 1:
+        first, second, *_ = (entry.path for entry in framings.values())
+        raise TiltproofError(
+            "mixed_framing",
+            f"{first} and {second} are not both whole scenes, both rectified or both crops. "
+            "That could give the label away: evaluate them apart.",
+        )
+    for method in methods:
+        if entries[0].region_only and getattr(method, "needs_whole_document", False):
+            message = f"'{method.name}' needs whole documents, and the cropped release has only one region."
+            raise TiltproofError("unusable_data", message)
+    for fold in folds:
+        if not fold.enrol and not has_artwork:
+            kind = f" of type {fold.document_type}" if fold.document_type else ""
+            raise TiltproofError(
+                "too_few_clips",
+                f"Fold {fold.name} has no genuine clip{kind} from another holder to enrol. "
+                "Add some, or give --artwork.",
+            )
+
+
+def _notes(
+    datasets: Sequence[Sequence[Entry]], entries: Sequence[Entry], folds: Sequence[Fold], sizes: Sequence[int]
+) -> Iterator[str]:
+    if unnamed := sum(entry.holder is None for listed in datasets for entry in listed):
+        yield f"{unnamed} clips name no holder, so each counts as another person's."
+    if entries[0].region_only:
+        yield "The clips show only one region of the document, so the portrait check cannot run."
+    if all(entry.markup for entry in entries):
+        yield "The document's corners come from the markup."
+    elif any(entry.markup for entry in entries):
+        yield "Only some clips have markup, so the document is searched for in all."
+    if sizes and (fewest := min(len(fold.enrol) for fold in folds)) < max(sizes):
+        yield f"A fold has only {fewest} genuine clips to enrol, where {max(sizes)} were asked for."
+
+
+def _failures(runs: Sequence[Run], trials: Sequence[Trial]) -> Iterator[str]:
+    for run in runs:
+        if count := sum(NOT_ENROLLED in trial.outcomes[run.title].reasons for trial in trials):
+            yield f"{run.title}: no profile could be enrolled for {count} test clips. They count as retries."
+    if count := sum(trial.outcomes[runs[0].title].unreadable for trial in trials):
+        yield f"{count} test clips could not be read. They count as retries, and the score files say why."

@@ -190,3 +190,11 @@ def test_every_kind_of_source(tmp_path):
             assert (capture.name, capture.is_photo) == (name, False)
             assert capture.sha256 == hashlib.sha256(data).hexdigest()
         assert not file.closed
+
+
+def test_a_tag_that_is_not_text_does_no_harm(tmp_path):
+    path = write_video(
+        clip(), FPS, tmp_path, prepare=lambda stream: stream.container.metadata.update(title="tagged")
+    )
+    frames, damaged = decode(path.read_bytes().replace(b"tagged", b"\xff\xfe\xe9\x80\xc3("))
+    assert (len(frames), damaged) == (12, 0)

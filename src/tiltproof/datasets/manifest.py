@@ -27,6 +27,7 @@ class Entry:
     region_only: bool = False  # each picture is only the main region of the rectified document
     markup: Path | None = None  # a folder with the document's corners in each frame
     simulated: bool = False
+    condition: str | None = None  # of filming, such as a light or a phone
 
 
 def read_manifest(path: Path, *, frames_fps: float | None = None, rectified: bool = False) -> list[Entry]:
@@ -34,6 +35,7 @@ def read_manifest(path: Path, *, frames_fps: float | None = None, rectified: boo
     table = read_table(path, required=["path"])
     paths, labels, rates = _paths(table), _labels(table), table.numbers("fps")
     species, holders, document_types, folds = map(table.names, ("species", "holder", "document_type", "fold"))
+    conditions = table.names("condition")
     is_rectified, is_simulated = (
         _switches(table, "rectified", rectified),
         _switches(table, "simulated", False),
@@ -65,6 +67,7 @@ def read_manifest(path: Path, *, frames_fps: float | None = None, rectified: boo
                 frames_fps=fps if is_folder else None,
                 rectified=is_rectified[row],
                 simulated=is_simulated[row],
+                condition=conditions[row],
             )
         )
     return entries

@@ -29,7 +29,7 @@ COLUMNS = (
     "fold",
     "rectified",
     "simulated",
-    "degradation",
+    "condition",
 )
 
 
@@ -74,7 +74,7 @@ def write_dataset(
         if unknown := sorted(set(given) - set(known)):
             raise TiltproofError("usage", f"'{unknown[0]}' is unknown. Choose from {', '.join(known)}.")
     manifest = folder / MANIFEST_NAME
-    if manifest.exists() and b"simulated,degradation" not in manifest.read_bytes()[:200]:
+    if manifest.exists() and b"simulated,condition" not in manifest.read_bytes()[:200]:
         raise TiltproofError("usage", f"{manifest} belongs to another dataset. Choose another folder.")
     clips = list(planned(plan))
     missing = [clip for clip in clips if not (folder / clip.path).exists()]

@@ -31,11 +31,11 @@ class Appearance:
     paper_level: float  # of the usual frame, as filmed, 0 to 255
 
     def evened(self, index: int) -> Array:
-        return cv2.multiply(self.frames[index], (*self.gains[index], 0), dtype=cv2.CV_32F)
+        return cv2.transform(self.frames[index].astype(np.float32), np.diag(self.gains[index]))
 
 
 def to_cells(picture: Array) -> Array:
-    return halve(halve(picture))
+    return cv2.resize(picture, None, fx=1 / CELL, fy=1 / CELL, interpolation=cv2.INTER_AREA)
 
 
 def appearance_of(card: TrackedCard) -> Appearance:
@@ -46,7 +46,7 @@ def appearance_of(card: TrackedCard) -> Appearance:
     paper_level = float(np.percentile(usual.mean(axis=1), 75))
     relative_gains = np.median(usual / sparse, axis=1).astype(float)
     chosen = np.unique(np.linspace(0, len(frames) - 1, MEDIAN_FRAMES).round().astype(int))
-    median = _median([cv2.multiply(frames[i], (*relative_gains[i], 0)) for i in chosen])
+    median = _median([cv2.transform(frames[i], np.diag(relative_gains[i])) for i in chosen])
     exposure = PAPER_LEVEL / max(paper_level, 40)
     card_print, gains = median * np.float32(exposure), relative_gains * exposure
 

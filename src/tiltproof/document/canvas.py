@@ -96,7 +96,9 @@ class Pyramid:
         nodes = project(from_picture @ placement.homography, bent_xy).astype(np.float32)
         step = _BEND_GRID_STEP
         dense = cv2.resize(nodes.reshape(-1, WIDTH // step + 2, 2), None, fx=step, fy=step)
-        return cv2.remap(level, dense[step:-step, step:-step], None, cv2.INTER_LINEAR)
+        # In 32nds of a pixel, which colour pictures remap twice as fast.
+        whole, fraction = cv2.convertMaps(dense[step:-step, step:-step], None, cv2.CV_16SC2)
+        return cv2.remap(level, whole, fraction, cv2.INTER_LINEAR)
 
     def _level(self, source_px_per_px: float) -> tuple[Array, Array]:
         depth = int(np.clip(np.log2(max(source_px_per_px, 1e-3) * 1.1), 0, 6))

@@ -48,6 +48,7 @@ def write_output(evaluation: Evaluation, observer: Observer, folder: Path) -> No
         )
     first_of_each = {run.method: run for run in reversed(runs)}.values()
     detailed = sorted(first_of_each, key=runs.index)
+    breakdowns = [tables.species_table] + [tables.condition_table] * any(t.entry.condition for t in trials)
     write_page(
         folder / "report.html",
         "evaluation.html",
@@ -60,7 +61,7 @@ def write_output(evaluation: Evaluation, observer: Observer, folder: Path) -> No
             tables.iso_table(evaluation),
         ],
         plots=_plots(evaluation),
-        by_species=[tables.species_table(evaluation, run) for run in detailed],
+        breakdowns=[table(evaluation, run) for table in breakdowns for run in detailed],
         exhibits={run.title: list(_worst(trials, run, observer)) for run in detailed},
     )
 

@@ -102,6 +102,20 @@ def species_table(evaluation: Evaluation, run: Run) -> Table:
     return Table(title, "", ["Species", "Group", *(f"Called {verdict}" for verdict in verdicts), "AUC"], rows)
 
 
+def condition_table(evaluation: Evaluation, run: Run) -> Table:
+    counts = Counter(
+        (trial.entry.condition or "not stated", trial.entry.is_attack, trial.outcomes[run.title].verdict)
+        for trial in evaluation.trials
+    )
+    verdicts = [verdict for verdict in VERDICTS if any(key[2] == verdict for key in counts)]
+    rows = [
+        [name, "attack" if is_attack else "genuine", *(str(counts[name, is_attack, v]) for v in verdicts)]
+        for name, is_attack in sorted({key[:2] for key in counts})
+    ]
+    title = f"Verdicts of {run.title} by condition, on {evaluation.provenance}"
+    return Table(title, "", ["Condition", "Clips", *(f"Called {verdict}" for verdict in verdicts)], rows)
+
+
 def _groups(trials: Sequence[Trial]) -> dict[str, Sequence[Trial]]:
     """Each group of attacks, with all the genuine clips. With no known group, each species is one."""
     species = sorted({trial.species for trial in trials if trial.species})

@@ -33,7 +33,7 @@ class Camera:
         rng = self._rng = np.random.default_rng([conditions.seed, 3])
         surface = presentation.surface_at(0)
         self._size_mm = np.array(surface.size_mm)
-        self._card_wh = (surface.print.shape[1], surface.print.shape[0])
+        self.card_wh = (surface.print.shape[1], surface.print.shape[0])
         self._has_scene = short_side_px is not None
         short = short_side_px or 1080
         long = short * 16 // 9 // 2 * 2
@@ -50,9 +50,9 @@ class Camera:
             for _ in range(conditions.fingers)
         ]
         self._skin = np.square(np.array([0.86, 0.63, 0.5]) * rng.uniform(0.55, 1))
-        self._card_px = card_px if self._has_scene else self._card_wh[0]
+        self._card_px = card_px if self._has_scene else self.card_wh[0]
         self.size_wh = (
-            self._scene_wh if self._has_scene else (self._card_wh[0] // 2 * 2, self._card_wh[1] // 2 * 2)
+            self._scene_wh if self._has_scene else (self.card_wh[0] // 2 * 2, self.card_wh[1] // 2 * 2)
         )
 
     def film(self, fps: float) -> Iterator[Rgb]:
@@ -72,7 +72,7 @@ class Camera:
 
     def print_under(self, points_xy: Array, time_s: float) -> Array:
         """The ground truth of tracking: which pixel of the print each point of the picture shows."""
-        flat_xy = project(homography_between(self.corners_xy(time_s), outline(*self._card_wh)), points_xy)
+        flat_xy = project(homography_between(self.corners_xy(time_s), outline(*self.card_wh)), points_xy)
         return flat_xy + self._parallax(flat_xy[:, 0], time_s)
 
     def picture(self, time_s: float) -> Rgb:
@@ -80,7 +80,7 @@ class Camera:
         gains = self._conditions.brightness * np.exp(self._conditions.drift * (drift[0] + 0.4 * drift[1:4]))
         card = self._blurred(self._bent(self._developed(self._card_light(time_s), gains), time_s), time_s)
         corners_xy = self.corners_xy(time_s)
-        to_picture = homography_between(outline(*self._card_wh), corners_xy)
+        to_picture = homography_between(outline(*self.card_wh), corners_xy)
         if self._has_scene:
             picture = self._in_scene(card, to_picture, drift[4:6], gains)
         else:
@@ -98,7 +98,7 @@ class Camera:
         light = radiance(surface, pose, self._lighting, slope, self._conditions.hologram_gain)
         if self._presentation.relight:
             light = self._presentation.relight(light, time_s)
-        width, height = self._card_wh
+        width, height = self.card_wh
         for side, place, reach in self._grips:
             x, y = _grip_point(side, place)
             slip = self._drift(time_s)[6]
@@ -119,17 +119,14 @@ class Camera:
         pose = self._hand.pose(time_s)
         ray = pose.rotation.T @ pose.position_mm
         height_px = (
-            self._sag_mm(time_s)
-            * self._card_wh[0]
-            / self._size_mm[0]
-            * np.sin(np.pi * x_px / self._card_wh[0])
+            self._sag_mm(time_s) * self.card_wh[0] / self._size_mm[0] * np.sin(np.pi * x_px / self.card_wh[0])
         )
         return np.outer(height_px, ray[:2] / ray[2])
 
     def _blurred(self, card: Rgb, time_s: float) -> Rgb:
-        sigma_px = self._conditions.blur * (1 + 0.25 * self._drift(time_s)[5]) * self._card_wh[0] / 1000
+        sigma_px = self._conditions.blur * (1 + 0.25 * self._drift(time_s)[5]) * self.card_wh[0] / 1000
         sweep_px = np.abs(self.corners_xy(time_s + SHUTTER_S) - self.corners_xy(time_s)).mean(axis=0)
-        sigma_x, sigma_y = np.hypot(sigma_px, 0.3 * sweep_px * self._card_wh[0] / self._card_px)
+        sigma_x, sigma_y = np.hypot(sigma_px, 0.3 * sweep_px * self.card_wh[0] / self._card_px)
         return cv2.GaussianBlur(card, (0, 0), sigma_x, sigmaY=sigma_y)
 
     def _in_scene(self, card: Rgb, to_picture: Array, shake: Array, gains: Array) -> Rgb:
@@ -141,12 +138,12 @@ class Camera:
         for side, place, _ in self._grips:
             grip: Array = np.asarray(_grip_point(side, place), float)
             outwards = (grip - 0.5) * (side < 2, side > 1)
-            tip, knuckle = project(
-                to_picture, np.array([grip, grip + 1.5 * outwards]) * self._card_wh
-            ).astype(int)
+            tip, knuckle = project(to_picture, np.array([grip, grip + 1.5 * outwards]) * self.card_wh).astype(
+                int
+            )
             skin = self._developed(self._skin.reshape(1, 1, 3), gains).ravel().tolist()
             cv2.line(picture, tip, knuckle, skin, round(0.15 * self._card_px))
-        corners_xy = project(to_picture, outline(*self._card_wh))
+        corners_xy = project(to_picture, outline(*self.card_wh))
         x0, y0 = np.clip(corners_xy.min(axis=0) - 2, 0, (width - 1, height - 1)).astype(int)
         x1, y1 = np.clip(corners_xy.max(axis=0) + 3, 1, self.size_wh).astype(int)
         to_patch = np.array([[1, 0, -x0], [0, 1, -y0], [0, 0, 1]]) @ to_picture
@@ -159,21 +156,21 @@ class Camera:
     def _bent(self, card: Rgb, time_s: float) -> Rgb:
         if not self._conditions.bend_mm:
             return card
-        shift = self._parallax(np.arange(self._card_wh[0]), time_s).astype(np.float32)
+        shift = self._parallax(np.arange(self.card_wh[0]), time_s).astype(np.float32)
         return cv2.remap(
             card, self._pixel_grid + shift, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )
 
     @cached_property
     def _pixel_grid(self) -> Array:
-        return np.ascontiguousarray(np.indices(self._card_wh, np.float32).T)
+        return np.ascontiguousarray(np.indices(self.card_wh, np.float32).T)
 
     @cached_property
     def _silhouette(self) -> Array:
         """The card's shape, with its rounded corners."""
-        radius = round(3 * self._card_wh[0] / self._size_mm[0])
+        radius = round(3 * self.card_wh[0] / self._size_mm[0])
         core = np.pad(
-            np.zeros(np.array(self._card_wh[::-1]) - 2 * radius, np.uint8), radius, constant_values=1
+            np.zeros(np.array(self.card_wh[::-1]) - 2 * radius, np.uint8), radius, constant_values=1
         )
         silhouette: Array = np.clip(radius + 1 - cv2.distanceTransform(core, cv2.DIST_L2, 0), 0, 1)
         return silhouette

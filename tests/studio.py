@@ -1,0 +1,45 @@
+"""Simulated clips for the tests, each filmed once."""
+
+import hashlib
+import subprocess
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tiltproof.simulate.clips import Shot
+from tiltproof.simulate.conditions import Conditions
+from tiltproof.simulate.presentations import DocumentType
+
+CARD = DocumentType(3, width_px=640)
+PLAIN = {"duration_s": 5, "light": "torch", "upright_phone": True, "card_share": 0.85, "hologram_gain": 1.2}
+
+
+def shot(species="genuine", holder=1, card=CARD, short_side_px=540, fps=6, **conditions):
+    return Shot(
+        card, holder, species, replace(Conditions.draw(holder), **PLAIN | conditions), short_side_px, fps
+    )
+
+
+@dataclass
+class Studio:
+    folder: Path
+
+    def scene(self, species="genuine", **settings):
+        planned = shot(species, **settings)
+        path = self.folder / f"{species}-{hashlib.sha256(repr(planned).encode()).hexdigest()[:8]}.mp4"
+        return path if path.exists() else planned.save(path)
+
+    def rectified(self, species="genuine", **settings):
+        return self.scene(species, short_side_px=None, **settings)
+
+
+def run(*arguments, cwd=None):
+    """The command line, as a user runs it."""
+    command = [sys.executable, "-m", "tiltproof", *map(str, arguments)]
+    finished = subprocess.run(command, capture_output=True, text=True, cwd=cwd)
+    assert "Traceback" not in finished.stderr, finished.stderr
+    return finished
+
+
+def codes(result):
+    return [reason.code for reason in result.reasons]

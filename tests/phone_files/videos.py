@@ -27,11 +27,12 @@ ENCODER_OPTIONS = {
 
 def add_video(container, first, fps, codec="libx264", options=None):
     stream = container.add_stream(codec, rate=Fraction(fps).limit_denominator(1001))
-    stream.width, stream.height, stream.pix_fmt = first.width, first.height, first.format.name
-    stream.codec_context.time_base = TIME_BASE
-    stream.options = ENCODER_OPTIONS.get(codec, {}) | (options or {})
+    encoder = stream.codec_context
+    encoder.width, encoder.height, encoder.pix_fmt = first.width, first.height, first.format.name
+    encoder.time_base = TIME_BASE
+    encoder.options = ENCODER_OPTIONS.get(codec, {}) | (options or {})
     for tag in ("colorspace", "color_primaries", "color_trc", "color_range"):
-        setattr(stream.codec_context, tag, getattr(first, tag))
+        setattr(encoder, tag, getattr(first, tag))
     return stream
 
 

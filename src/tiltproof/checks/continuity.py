@@ -7,11 +7,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tiltproof.arrays import Array
-from tiltproof.checks.hologram.flashes import flashes_of
+from tiltproof.checks.hologram.overlay import band_passed
 from tiltproof.checks.method import Finding, Measure, Scorer
-from tiltproof.document.appearance import appearance_of
-from tiltproof.document.canvas import halve
+from tiltproof.document.appearance import MAP_WH, appearance_of, portrait_of
 from tiltproof.document.card import Timeline, TrackedCard
+from tiltproof.document.quality import crop
 from tiltproof.document.sampling import SAMPLE_FPS
 
 SWAPPED = Measure(
@@ -27,22 +27,20 @@ CUT = Measure(
 LOOP = Measure("continuity", "loop", "The clip repeats its own frames.", ceiling=0.5, resolution=0.1)
 
 # Each raw measure is squeezed into 0 to 1, and is a half at these values.
-HALF_NEW_INK = 0.05  # of a patch the size of a face
+HALF_FACE_CHANGE = 0.25
 HALF_RIVAL_S = 0.4
 HALF_JUMP = 2.1  # times the motion just before and after
 HALF_REPEATED = 0.2  # of the moving frames
 
-INK_FRAMES = 3  # new ink stays put; a finger or a shadow does not
+FACE_FRAMES = 3  # another portrait stays put; a flash or a shadow does not
 SLOW_FRAME_S = 0.11  # with frames further apart, a jerk of the hand can look like a cut
 LURCH_DEG = 3
-PLAIN = 20  # variance; two patches plainer than this count as alike
 LOOP_PROBES = 48
-_NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 @dataclass(frozen=True)
 class Take:
-    new_ink: float
+    face_change: float
     rival_s: float
     jump: float
     jump_time_s: float
@@ -58,17 +56,17 @@ class Continuity(Scorer):
         pictures = _standardised(card.timeline.thumbnails)
         jump, jump_time_s = _largest_jump(pictures, card)
         return Take(
-            _new_ink(card), card.trace.rival_s, jump, jump_time_s, _repeated_share(pictures, card.timeline)
+            _face_change(card), card.trace.rival_s, jump, jump_time_s, _repeated_share(pictures, card.timeline)
         )
 
     def score(self, view: Take) -> list[Finding]:
         scores = {
-            SWAPPED.code: _squeezed(view.new_ink / HALF_NEW_INK + view.rival_s / HALF_RIVAL_S),
+            SWAPPED.code: _squeezed((view.face_change / HALF_FACE_CHANGE) ** 2 + view.rival_s / HALF_RIVAL_S),
             CUT.code: _squeezed((view.jump / HALF_JUMP) ** 2),
             LOOP.code: _squeezed(view.repeated_share / HALF_REPEATED),
         }
         evidence = {
-            "changed_print_share": view.new_ink,
+            "portrait_change": view.face_change,
             "other_document_s": view.rival_s,
             "largest_jump": view.jump,
             "largest_jump_at_s": view.jump_time_s,
@@ -81,46 +79,42 @@ def _squeezed(ratio: float) -> float:
     return ratio**2 / (1 + ratio**2)
 
 
-def _new_ink(card: TrackedCard) -> float:
-    """The largest share of any face-sized patch that stays dark where the card's print is light.
+def _face_change(card: TrackedCard) -> float:
+    """0 to 1: how far the portrait gives way to another picture, for several frames on end.
 
-    Glare and flashes only add light, so they cannot do this.
+    Glare fades the face and flashes add to it. Only another portrait does both, and stays put.
     """
-    appearance = card.view(appearance_of)
-    card_print = _value(appearance.print)
-    never_flashed = halve(card.view(flashes_of).peak) < 1
-    darkest_nearby = cv2.erode(card_print, _NEIGHBOURS) + 10
-    inked = []
-    for index, hidden in enumerate(appearance.hidden):
-        frame = _value(appearance.evened(index))
-        ratio = cv2.convertScaleAbs((frame + 10) / (card_print + 10), alpha=128)
-        shade = np.minimum(cv2.resize(cv2.medianBlur(halve(ratio), 21), None, fx=2, fy=2), 128) / np.float32(
-            128
-        )
-        darker = frame + 10 < 0.75 * shade * darkest_nearby
-        unlike = _local_correlation(frame, card_print) < 0.6
-        inked.append(darker & unlike & never_flashed & ~hidden.repeat(2, axis=0).repeat(2, axis=1))
-    lasting = [
-        np.all(inked[start : start + INK_FRAMES], axis=0) for start in range(len(inked) - INK_FRAMES + 1)
+    appearance, portrait = card.view(appearance_of), card.view(portrait_of)
+    if portrait is None:
+        return 0.0
+    usual = _features(crop(appearance.print, portrait))
+    faces = [
+        _features(crop(frame, portrait) * gains.astype(np.float32))
+        for frame, gains in zip(appearance.frames, appearance.gains, strict=True)
     ]
-    inner = np.s_[5:-5, 5:-5]
-    return max(
-        (float(cv2.blur(ink[inner].astype(np.float32), (25, 31)).max()) for ink in lasting), default=0.0
-    )
+    change = 0.0
+    for start in range(len(faces) - FACE_FRAMES + 1):
+        run = slice(start, start + FACE_FRAMES)
+        hidden = cv2.resize(appearance.hidden[run].any(axis=0).astype(np.float32), MAP_WH)
+        clear = _inner(crop(hidden, portrait)) == 0
+        if clear.mean() < 0.6:
+            continue
+        known, shown = usual[clear], np.array([face[clear] for face in faces[run]])
+        kept = shown @ known / (known @ known + 1)
+        added = (shown - np.outer(kept, known)) / (np.linalg.norm(shown, axis=1, keepdims=True) + 1)
+        change = max(change, float(min((added @ added.T).min(), 1 - kept.max())))
+    return change
 
 
-def _value(picture: Array) -> Array:
-    red, green, blue = cv2.split(halve(picture))
-    return cv2.max(cv2.max(red, green), blue)
+def _features(face: Array) -> Array:
+    """Of the darkest channel, which a flash changes least."""
+    return _inner(band_passed(face.min(axis=2), 1, 5))
 
 
-def _local_correlation(first: Array, second: Array) -> Array:
-    first, second = (picture - cv2.blur(picture, (9, 9)) for picture in (first, second))
-    product, first_power, second_power = (
-        cv2.blur(term, (15, 15)) for term in (first * second, first**2, second**2)
-    )
-    correlation: Array = (product + PLAIN) / (np.sqrt(np.abs(first_power * second_power)) + PLAIN)
-    return correlation
+def _inner(face: Array) -> Array:
+    """Without the portrait's frame, which every portrait shares."""
+    top, left = face.shape[0] // 10, face.shape[1] // 8
+    return face[top : face.shape[0] - top, left : face.shape[1] - left]
 
 
 def _standardised(thumbnails: Array) -> Array:

@@ -36,13 +36,11 @@ def enroll(
     """Learn one side of one type of document from genuine clips, or from its hologram's artwork."""
     from tiltproof.engine import enrolment
     from tiltproof.engine.fitting import EnrolmentError
-    from tiltproof.media import find_captures
+    from tiltproof.engine.profile import may_be_replaced
     from tiltproof.methods import find_method
 
     # `enroll -o *.mp4` must not cost the user a clip.
-    if output.is_dir() or (
-        output.is_file() and (output.suffix == ".csv" or output in find_captures(output.parent))
-    ):
+    if output.exists() and not may_be_replaced(output):
         raise TiltproofError("usage", f"{output} exists and is not a profile. Choose another name for -o.")
     try:
         with progress_bar("Enrolling") as advance:

@@ -16,6 +16,7 @@ CELL = 4  # map pixels; light is smooth at this scale
 PAPER_LEVEL = 180  # every frame is exposed so that its brighter parts have this level
 MEDIAN_FRAMES = 19
 CLIPPED = 240  # in all three channels
+MAX_SHORTFALL = 25  # tone curves and white balance can leave the heart of a glare this far under CLIPPED
 MAX_EXPOSURE_GAIN = 2.5  # a frame further than this from the usual one is dazzled or dark
 
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
@@ -53,9 +54,9 @@ def appearance_of(card: TrackedCard) -> Appearance:
     print_cells = to_cells(card_print)
     evened_cells = cells * gains[:, None, None].astype(np.float32)
     covered = np.array([_covered(frame, print_cells) for frame in evened_cells])
-    dazzled = np.array([_dazzled(frame) for frame in cells])
     mis_exposed = np.abs(np.log(relative_gains)).max(axis=1) > np.log(MAX_EXPOSURE_GAIN)
     sheen = _least(evened_cells - print_cells) * ~covered
+    dazzled = np.array([_dazzled(*pair) for pair in zip(cells, sheen, strict=True)])
     # White paper may be clipped in every frame: that is not glare.
     dazzled &= np.array([cv2.dilate(frame, _NEIGHBOURS, iterations=2) for frame in sheen]) > 8
     mis_exposed |= dazzled.mean(axis=(1, 2)) > 0.45
@@ -83,8 +84,8 @@ def _least(colours: Array) -> Array:
     return least
 
 
-def _dazzled(cells: Rgb) -> Array:
-    clipped = (_least(cells) > CLIPPED).astype(np.uint8)
+def _dazzled(cells: Rgb, sheen: Array) -> Array:
+    clipped = (_least(cells) + np.clip(sheen / 2, 0, MAX_SHORTFALL) > CLIPPED).astype(np.uint8)
     return cv2.dilate(cv2.erode(clipped, _NEIGHBOURS[:2, :2]), _NEIGHBOURS, iterations=2) > 0
 
 

@@ -127,6 +127,15 @@ class Profile:
         return cls(states, header.calibration, header.enrolment, name=path.stem)
 
 
+def may_be_replaced(path: Path) -> bool:
+    """Whether a new profile may take the place of this file: an empty one, or a profile, even a damaged one."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(64)
+    return not start or path.suffix == ".profile" or (start.startswith(b"PK") and HEADER.encode() in start)
+
+
 def _refuse_over(size: int, limit: int) -> None:
     if size > limit:
         raise ValueError(f"it is larger than the limit of {limit // 2**20} MB")

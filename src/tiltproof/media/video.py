@@ -97,7 +97,7 @@ class Video:
             raise self._nothing_to_show("The video's index is missing or damaged.")
         stream = _main_stream(container)
         index = stream.index_entries
-        self._limits.enforce("video_pixels", stream.width * stream.height)
+        self._limits.enforce("video_pixels", _pixels(stream))
         self._limits.enforce("frames", len(index))
         if len(index) > 1:
             span = index[-1].timestamp - index[0].timestamp
@@ -106,7 +106,7 @@ class Video:
     def _decode(self, container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
         decoder = stream.codec_context
         decoder.thread_type = "AUTO"
-        if stream.width * stream.height > LARGE_FRAME_PIXELS:
+        if _pixels(stream) > LARGE_FRAME_PIXELS:
             decoder.thread_count = min(LARGE_FRAME_THREADS, (os.cpu_count() or 1) + 1)
         decoder.options = {"max_pixels": str(min(self._limits.video_pixels + PADDING_PIXELS, 2**31 - 1))}
         packets = trimmed = decoded = concealed = 0
@@ -149,7 +149,11 @@ def _main_stream(container: InputContainer) -> av.VideoStream:
     streams = [stream for stream in streams if stream.codec_context and stream.name in DECODERS]
     if not streams:
         raise TiltproofError("unreadable", "The video's codec is not supported.")
-    return max(streams, key=lambda stream: (stream.frames != 1, stream.width * stream.height))
+    return max(streams, key=lambda stream: (stream.frames != 1, _pixels(stream)))
+
+
+def _pixels(stream: av.VideoStream) -> int:
+    return stream.codec_context.width * stream.codec_context.height
 
 
 def _pixel_aspect(stream: av.VideoStream) -> float:

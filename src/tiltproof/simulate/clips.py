@@ -47,7 +47,7 @@ def write_video(path: Path, pictures: Iterable[Rgb], fps: int, x264_options: dic
         stream.codec_context.thread_count = 1  # threads would make the bytes depend on the machine
         for index, picture in enumerate(pictures):
             if index == 0:
-                stream.height, stream.width = picture.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = picture.shape[:2]
             planes: Array = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
         container.mux(stream.encode(None))

@@ -58,10 +58,16 @@ class Flashes:
         seen: Array = peak / (cv2.blur(cv2.dilate(peak, np.ones((5, 5), np.uint8)), (5, 5)) + 0.5 * STRONG)
         return seen
 
-    @property
+    @cached_property
     def strong_share(self) -> float:
-        """The share of the card that flashed strongly at least once, away from the rim that fingers hold."""
-        return float((self.peak[RIM_PX:-RIM_PX, RIM_PX:-RIM_PX] > STRONG).sum() / self.peak.size)
+        """The share of the card that flashed strongly at least once, away from the rim that fingers hold.
+
+        The busiest frame does not count: one frame's colour may be a flare's or a decoder's.
+        """
+        counted = (self.strength > STRONG) & (self.frame != self.area_by_frame.argmax())
+        flashed = np.zeros(MAP_SHAPE, bool)
+        flashed[self.y[counted], self.x[counted]] = True
+        return float(flashed[RIM_PX:-RIM_PX, RIM_PX:-RIM_PX].sum() / flashed.size)
 
     @property
     def area_by_frame(self) -> Array:

@@ -102,7 +102,7 @@ def _face_change(card: TrackedCard) -> float:
         known, shown = usual[clear], np.array([face[clear] for face in faces[run]])
         kept = shown @ known / (known @ known + 1)
         added = (shown - np.outer(kept, known)) / (np.linalg.norm(shown, axis=1, keepdims=True) + 1)
-        change = max(change, float(min((added @ added.T).min(), 1 - kept.max())))
+        change = max(change, float(min((added @ added.T).min(), np.abs(1 - kept).min())))
     return change
 
 

@@ -11,6 +11,7 @@ from tiltproof.checks.hologram.elements import MAX_SPOTS, Elements
 from tiltproof.checks.hologram.flashes import MAP_SHAPE, Flashes, flashes_of
 from tiltproof.checks.hologram.liveness import AMPLE_SHARE
 from tiltproof.checks.hologram.overlay import Overlay, band_passed, correlation, find_overlay
+from tiltproof.checks.hologram.tracing import Tracing, evened
 from tiltproof.checks.method import Doubt, Finding, Measure, Remark, Scorer, State
 from tiltproof.document.appearance import MAP_WH, portrait_of
 from tiltproof.document.card import TrackedCard
@@ -19,24 +20,24 @@ WRONG_DESIGN = Measure(
     "design",
     "wrong_design",
     "The flashes do not draw the enrolled design.",
-    ceiling=0.7,
-    resolution=0.08,
+    ceiling=0.72,
+    resolution=0.14,
     needs_flashes=True,
 )
 ROUGH_DESIGN = Measure(
     "design",
     "rough_design",
     "The flashes do not keep to the strokes of the enrolled design.",
-    ceiling=0.62,
-    resolution=0.07,
+    ceiling=0.55,
+    resolution=0.09,
     needs_flashes=True,
 )
 WRONG_ELEMENTS = Measure(
     "dynamics",
     "wrong_elements",
     "The parts of the design do not light in the same groups as on genuine documents.",
-    ceiling=0.8,
-    resolution=0.1,
+    ceiling=0.75,
+    resolution=0.13,
     needs_flashes=True,
 )
 DEAD_PORTRAIT = Measure(
@@ -44,7 +45,7 @@ DEAD_PORTRAIT = Measure(
     "dead_portrait",
     "The hologram does not show over the face as it does elsewhere: the portrait may have been replaced.",
     ceiling=0.5,
-    resolution=0.1,
+    resolution=0.12,
     needs_flashes=True,
 )
 FAINT = Doubt("faint_hologram", "The hologram barely showed. Turn on the torch, and tilt further each way.")
@@ -58,9 +59,10 @@ UNPROTECTED = Remark(
 )
 
 HALF_LIVE = 0.12  # of the liveness elsewhere
-GLIMPSE = 0.02
+GLIMPSE = 0.05
 MIN_OVER_FACE_PX = 40  # less of a design than this cannot vouch for a face
-RECOGNISED = 0.5  # fidelity that the residue of a print does not reach
+RECOGNISED_LEAK = 0.4  # the residue of a print lies in the gaps as much as on the strokes
+WELL_SHOWN = 0.2  # a small design can be plainly lit, though little of the card flashes
 
 
 @dataclass(frozen=True)
@@ -85,17 +87,20 @@ class Design(Scorer):
     def score(self, view: Showing) -> list[Finding]:
         overlay = find_overlay(view.flashes.seen, self.strokes)
         seen = overlay.on_design(view.flashes.seen)
-        expected = self.strokes * np.minimum(2 * overlay.on_design(view.flashes.exposed), 1)
-        likeness = correlation(band_passed(seen, 1, 8), band_passed(expected, 1, 8))
-        fidelity = _fidelity(seen, expected)
+        exposed = np.minimum(2 * overlay.on_design(view.flashes.exposed), 1)
+        likeness = correlation(band_passed(seen, 1, 8), band_passed(self.strokes * exposed, 1, 8))
+        tracing = Tracing(seen, evened(self.strokes), exposed)
+        leak = tracing.leak()
+        is_recognised = 1 - likeness < WRONG_DESIGN.ceiling and leak < RECOGNISED_LEAK
+        is_faint = view.flashes.strong_share < AMPLE_SHARE / (2 if tracing.shown() < WELL_SHOWN else 4)
         design = Finding(
             "design",
-            {WRONG_DESIGN.code: 1 - likeness, ROUGH_DESIGN.code: 1 - fidelity},
-            evidence={"likeness": likeness, "fidelity": fidelity},
+            {WRONG_DESIGN.code: 1 - likeness, ROUGH_DESIGN.code: leak},
+            evidence={"likeness": likeness, "light_in_gaps": leak},
             pictures={"expected": overlay.on_clip(self.strokes)},
-            doubt=FAINT if fidelity > RECOGNISED and view.flashes.strong_share < AMPLE_SHARE / 2 else None,
+            doubt=FAINT if is_recognised and is_faint else None,
         )
-        findings = [design, _portrait_finding(seen, expected, self._portrait_box(view, overlay), overlay)]
+        findings = [design, _portrait_finding(tracing, self._portrait_box(view, overlay), overlay)]
         # Kinships mean nothing unless the flashes lie on the design.
         if self.elements and 1 - likeness < WRONG_DESIGN.ceiling:
             agreement = self.elements.agreement(view.flashes, overlay)
@@ -143,32 +148,21 @@ class Design(Scorer):
         return float(start[0]), float(start[1]), float(end[0]), float(end[1])
 
 
-def _fidelity(seen: Array, expected: Array) -> float:
-    """Whether the parts that did light have the design's fine detail. A clip need not light them all."""
-    seen_nearby, expected_nearby = (cv2.GaussianBlur(picture, (0, 0), 5) for picture in (seen, expected))
-    lit_part = expected * np.minimum(seen_nearby / (expected_nearby + 0.02), 2)
-    near_design = expected_nearby > 0.02
-    return correlation(band_passed(seen, 0.8, 2.5) * near_design, band_passed(lit_part, 0.8, 2.5))
-
-
-def _portrait_finding(seen: Array, expected: Array, portrait: Box | None, overlay: Overlay) -> Finding:
-    face, around = _oval(portrait, 0.95), 1 - _oval(portrait, 1.3)
-    if (expected * face).sum() < MIN_OVER_FACE_PX:
+def _portrait_finding(tracing: Tracing, portrait: Box | None, overlay: Overlay) -> Finding:
+    face, around = _oval(portrait, 0.9), 1 - _oval(portrait, 1.3)
+    if (tracing.strokes * face).sum() < MIN_OVER_FACE_PX:
         return Finding("portrait", note=UNPROTECTED)
-    glimpsed = _fidelity(seen * face, expected * face) > RECOGNISED
-    seen, expected = band_passed(seen, 1, 5), band_passed(expected, 1, 5)
-    on_face, elsewhere = (
-        float((seen * expected * region).sum() / ((expected * expected * region).sum() + 1e-3))
-        for region in (face, around)
-    )
-    # Foil on a new portrait is live too, but it does not follow the strokes.
-    faithful = correlation(seen * face, expected * face)
-    liveness = min(on_face / (max(elsewhere, 0) + 0.02), 1.5 * faithful)
+    # Foil on a new portrait is live too, but it does not keep to the strokes.
+    fidelity = 1 - tracing.leak(face)
+    liveness = min(tracing.shown(face) / (max(tracing.shown(around), 0) + 0.02), fidelity)
     deadness = HALF_LIVE / (HALF_LIVE + liveness) if liveness > 0 else 1 - liveness
-    evidence = {"liveness_over_face": liveness}
-    doubt = GLIMPSED if glimpsed and GLIMPSE < liveness < 2 * HALF_LIVE else None
+    is_glimpsed = fidelity > 1 - RECOGNISED_LEAK and GLIMPSE < liveness < 2 * HALF_LIVE
     return Finding(
-        "portrait", {DEAD_PORTRAIT.code: deadness}, evidence, {"face": overlay.on_clip(face)}, doubt=doubt
+        "portrait",
+        {DEAD_PORTRAIT.code: deadness},
+        evidence={"liveness_over_face": liveness},
+        pictures={"face": overlay.on_clip(face)},
+        doubt=GLIMPSED if is_glimpsed else None,
     )
 
 

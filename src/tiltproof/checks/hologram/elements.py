@@ -9,10 +9,11 @@ import numpy as np
 from tiltproof.arrays import Array
 from tiltproof.checks.hologram.flashes import MAP_SHAPE, Flashes
 from tiltproof.checks.hologram.overlay import Overlay
+from tiltproof.checks.hologram.tracing import evened
 
 MAX_SPOTS = 320
 SPOT = 3  # map pixels
-NEAR = 48  # map pixels; further apart, the angle to the lamp differs more than the gratings do
+NEAR = 39  # map pixels; further apart, the angle to the lamp differs more than the gratings do
 MIN_CLIPS = 3
 MIN_REPEATABILITY = 0.3  # of the pattern between two halves of the clips; a one-grating design has none
 
@@ -24,7 +25,7 @@ class Elements:
 
     @classmethod
     def learn(cls, design: Array, clips: Sequence[tuple[Flashes, Overlay]]) -> "Elements | None":
-        spots_xy = _spots(design)
+        spots_xy = _spots(evened(design))
         if len(clips) < MIN_CLIPS or len(spots_xy) < 10:
             return None
         weighted = np.array(

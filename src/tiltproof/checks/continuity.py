@@ -27,7 +27,7 @@ CUT = Measure(
 LOOP = Measure("continuity", "loop", "The clip repeats its own frames.", ceiling=0.5, resolution=0.1)
 
 # Each raw measure is squeezed into 0 to 1, and is a half at these values.
-HALF_FACE_CHANGE = 0.25
+HALF_FACE_CHANGE = 0.35
 HALF_RIVAL_S = 0.4
 HALF_JUMP = 2.1  # times the motion just before and after
 HALF_REPEATED = 0.2  # of the moving frames
@@ -99,16 +99,23 @@ def _face_change(card: TrackedCard) -> float:
         clear = _inner(crop(hidden, portrait)) == 0
         if clear.mean() < 0.6:
             continue
-        known, shown = usual[clear], np.array([face[clear] for face in faces[run]])
-        kept = shown @ known / (known @ known + 1)
-        added = (shown - np.outer(kept, known)) / (np.linalg.norm(shown, axis=1, keepdims=True) + 1)
-        change = max(change, float(min((added @ added.T).min(), np.abs(1 - kept).min())))
+        change = max(change, _lasting_change(usual[clear], np.array([face[clear] for face in faces[run]])))
     return change
+
+
+def _lasting_change(usual: Array, shown: Array) -> float:
+    """`shown` has one row a frame."""
+    kept = shown @ usual / (usual @ usual + 1)
+    added = (shown - np.outer(kept, usual)) / (np.linalg.norm(shown, axis=1, keepdims=True) + 1)
+    shared = added @ added.T
+    steadiness = max((shared / np.sqrt(np.outer(shared.diagonal(), shared.diagonal()) + 1e-9)).min(), 0)
+    fading = min(0.5 + 2 * np.abs(1 - kept).min(), 1)
+    return float(shared.min() * steadiness**2 * fading)
 
 
 def _features(face: Array) -> Array:
     """Of the darkest channel, which a flash changes least."""
-    return _inner(band_passed(face.min(axis=2), 1, 5))
+    return _inner(band_passed(face.min(axis=2), 0.7, 2.5))
 
 
 def _inner(face: Array) -> Array:

@@ -18,8 +18,9 @@ from PIL import Image
 
 from tiltproof.arrays import Box, Corners, Rgb
 from tiltproof.datasets.outlines import HELD_OUT_TYPES, PORTRAITS, OutlinedFrame, data_root, read_phone_frames
+from tiltproof.document.canvas import homography_between, outline
 from tiltproof.document.finder import find_documents, find_portrait
-from tiltproof.document.finder_views import ORDERS, UNIT_SQUARE, homography, picture_corners
+from tiltproof.document.finder_views import ORDERS, UNIT_SQUARE
 from tiltproof.simulate.backgrounds import draw_background
 from tiltproof.simulate.documents import draw_document
 
@@ -119,7 +120,7 @@ def simulated(seed: int, back: bool) -> Case:
     corners_xy = ((UNIT_SQUARE - 0.5 + rng.normal(0, 0.02, (4, 2))) * card_wh) @ turn
     corners_xy += np.divide(size_wh, 2) + rng.uniform(-0.4, 0.4, 2) * (np.array(size_wh) - width)
     scene = draw_background(rng, size_wh)
-    matrix = homography(picture_corners(card_wh), corners_xy)
+    matrix = homography_between(outline(*card_wh), corners_xy)
     cv2.warpPerspective(card, matrix, size_wh, dst=scene, borderMode=cv2.BORDER_TRANSPARENT)
     return Case(scene, corners_xy, printed.portrait)
 

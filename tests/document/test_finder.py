@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from tiltproof.datasets.outlines import HELD_OUT_TYPES, data_root, read_phone_frames
+from tiltproof.document.canvas import homography_between, outline
 from tiltproof.document.finder import MODELS, find_documents, find_portrait
-from tiltproof.document.finder_views import UNIT_SQUARE, homography, picture_corners
+from tiltproof.document.finder_views import UNIT_SQUARE
 from tiltproof.simulate.backgrounds import draw_background
 from tiltproof.simulate.documents import draw_document
 
@@ -25,7 +26,7 @@ def lay(scene, document, centre_xy=(480, 360), width=520, angle_deg=0, mirrored=
     turn = cv2.getRotationMatrix2D((0, 0), angle_deg, 1)[:, :2]
     corners_xy = (shape_xy * (-1 if mirrored else 1, 1)) @ turn + centre_xy
     card = cv2.resize(document.rgb, size_wh, interpolation=cv2.INTER_AREA)
-    matrix = homography(picture_corners(size_wh), corners_xy)
+    matrix = homography_between(outline(*size_wh), corners_xy)
     cv2.warpPerspective(card, matrix, SCENE_WH, dst=scene, borderMode=cv2.BORDER_TRANSPARENT)
     return corners_xy
 

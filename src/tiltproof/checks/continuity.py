@@ -56,7 +56,11 @@ class Continuity(Scorer):
         pictures = _standardised(card.timeline.thumbnails)
         jump, jump_time_s = _largest_jump(pictures, card)
         return Take(
-            _face_change(card), card.trace.rival_s, jump, jump_time_s, _repeated_share(pictures, card.timeline)
+            _face_change(card),
+            card.trace.rival_s,
+            jump,
+            jump_time_s,
+            _repeated_share(pictures, card.timeline),
         )
 
     def score(self, view: Take) -> list[Finding]:

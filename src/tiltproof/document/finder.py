@@ -15,6 +15,7 @@ import numpy as np
 import onnxruntime
 
 from tiltproof.arrays import Array, Box, Corners, Rgb
+from tiltproof.document.canvas import homography_between, outline, project
 from tiltproof.document.finder_views import (
     CELL_PX,
     CLOSE_UP_CORNERS,
@@ -22,11 +23,8 @@ from tiltproof.document.finder_views import (
     ORDERS,
     PAGE_WH,
     UNIT_SQUARE,
-    Pyramid,
-    homography,
+    Picture,
     lettering,
-    picture_corners,
-    project,
     standardised,
 )
 
@@ -76,7 +74,7 @@ class _Look:
 
 def find_documents(rgb: Rgb) -> list[Document]:
     """Every document in the picture, best first."""
-    picture = Pyramid(rgb)
+    picture = Picture(rgb)
     documents: list[Document] = []
     for heat, box_xy in propose(picture):
         if documents and heat < MIN_SECOND_HEAT:
@@ -95,14 +93,14 @@ def find_documents(rgb: Rgb) -> list[Document]:
 
 def find_portrait(card_rgb: Rgb) -> Box | None:
     """The main portrait on a card that fills the picture, as fractions of that picture."""
-    picture = Pyramid(card_rgb)
-    corners_xy = picture_corners(picture.size_wh)
+    picture = Picture(card_rgb)
+    corners_xy = outline(*picture.size_wh)
     width, height = picture.size_wh
     wide_xy = corners_xy[ORDERS[int(height > width)]]
     return _portrait([_look(picture, wide_xy[ORDERS[order]]) for order in (0, 4)], corners_xy)
 
 
-def propose(picture: Pyramid, min_heat: float = MIN_HEAT) -> list[tuple[float, Corners]]:
+def propose(picture: Picture, min_heat: float = MIN_HEAT) -> list[tuple[float, Corners]]:
     """Rough boxes and their heat, hottest first."""
     peaks = [peak for side_px in SEARCH_SIDES_PX for peak in _peaks(picture, side_px, min_heat)]
     kept: list[tuple[float, Corners]] = []
@@ -112,14 +110,14 @@ def propose(picture: Pyramid, min_heat: float = MIN_HEAT) -> list[tuple[float, C
     return kept
 
 
-def _peaks(picture: Pyramid, side_px: int, min_heat: float) -> Iterator[tuple[float, Corners]]:
+def _peaks(picture: Picture, side_px: int, min_heat: float) -> Iterator[tuple[float, Corners]]:
     scale = side_px / max(picture.size_wh)
     scaled_wh = scale * np.array(picture.size_wh)
     width, height = (
         np.ceil(np.maximum(scaled_wh, 128) / LOCATOR_STRIDE_PX - 1e-6).astype(int) * LOCATOR_STRIDE_PX
     )
     origin_xy = ((width, height) - scaled_wh) // 2
-    source_xy = picture_corners(picture.size_wh)
+    source_xy = outline(*picture.size_wh)
     view = picture.view(source_xy, UNIT_SQUARE * scaled_wh + origin_xy - 0.5, (width, height))
     (cells,) = _run("locator", standardised(view))
     heat = _sigmoid(cells[0])
@@ -133,7 +131,7 @@ def _peaks(picture: Pyramid, side_px: int, min_heat: float) -> Iterator[tuple[fl
         yield float(heat[row, column]), (CELL_PX * box_cells - origin_xy) / scale - 0.5
 
 
-def _examine(picture: Pyramid, box_xy: Corners) -> Document | None:
+def _examine(picture: Picture, box_xy: Corners) -> Document | None:
     rough_xy = box_xy
     for _ in range(MAX_APPROACHES):
         look = _look(picture, rough_xy)
@@ -149,7 +147,7 @@ def _examine(picture: Pyramid, box_xy: Corners) -> Document | None:
     if not _is_convex(corners_xy):
         return None
 
-    page = picture.view(corners_xy, picture_corners(PAGE_WH), PAGE_WH)
+    page = picture.view(corners_xy, outline(*PAGE_WH), PAGE_WH)
     (flip_logits,) = _run("reader", lettering(cv2.cvtColor(page, cv2.COLOR_RGBA2GRAY)))
     flip_logits = flip_logits.reshape(4, -1).mean(1)
     layout_logits = np.mean([look.order_logits[FLIP_ORDERS] for look in looks], 0)
@@ -160,17 +158,17 @@ def _examine(picture: Pyramid, box_xy: Corners) -> Document | None:
     return Document(corners_xy, float(confidence), _portrait(looks, corners_xy))
 
 
-def _look(picture: Pyramid, rough_xy: Corners) -> _Look:
+def _look(picture: Picture, rough_xy: Corners) -> _Look:
     view = picture.view(rough_xy, CLOSE_UP_CORNERS, CLOSE_UP_WH)
     corners_xy, portrait_ltrb, logits = _run("outliner", standardised(view))
     portrait_xy = portrait_ltrb[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(4, 2)
-    to_picture = homography(CLOSE_UP_CORNERS, rough_xy)
+    to_picture = homography_between(CLOSE_UP_CORNERS, rough_xy)
     return _Look(
-        project(corners_xy, to_picture), project(portrait_xy, to_picture), logits[0], logits[1], logits[2:]
+        project(to_picture, corners_xy), project(to_picture, portrait_xy), logits[0], logits[1], logits[2:]
     )
 
 
-def _flipped_look(picture: Pyramid, rough_xy: Corners, flip: Array) -> _Look:
+def _flipped_look(picture: Picture, rough_xy: Corners, flip: Array) -> _Look:
     """Look at a flipped view, and flip the answer back."""
     look = _look(picture, rough_xy[flip])
     same_orders = [ORDERS.tolist().index(flip[order].tolist()) for order in ORDERS]
@@ -180,15 +178,15 @@ def _flipped_look(picture: Pyramid, rough_xy: Corners, flip: Array) -> _Look:
 def _portrait(looks: list[_Look], corners_xy: Corners) -> Box | None:
     if np.mean([look.portrait_logit for look in looks]) < 0:
         return None
-    to_card = homography(corners_xy, UNIT_SQUARE)
-    sorted_xy = np.mean([np.sort(project(look.portrait_xy, to_card), 0) for look in looks], 0)
+    to_card = homography_between(corners_xy, UNIT_SQUARE)
+    sorted_xy = np.mean([np.sort(project(to_card, look.portrait_xy), 0) for look in looks], 0)
     left, top, right, bottom = sorted_xy.reshape(2, 2, 2).mean(1).ravel().clip(0, 1).tolist()
     return (left, top, right, bottom) if left < right and top < bottom else None
 
 
 def _is_convex(corners_xy: Corners) -> bool:
-    outline = corners_xy.astype(np.float32)
-    return bool(np.isfinite(outline).all() and cv2.isContourConvex(outline) and cv2.contourArea(outline) > 1)
+    contour = corners_xy.astype(np.float32)
+    return bool(np.isfinite(contour).all() and cv2.isContourConvex(contour) and cv2.contourArea(contour) > 1)
 
 
 def _areas(first_xy: Corners, second_xy: Corners) -> tuple[float, float, float]:

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from tiltproof.arrays import Array, Corners, Rgb
+from tiltproof.document.canvas import homography_between
 
 UNIT_SQUARE = np.array([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]])
 # The eight ways to name a quadrilateral's corners: four quarter turns, then the same mirrored.
@@ -24,26 +25,13 @@ CONTRAST = 40
 NOISE_FLOOR = 2.0
 
 
-def homography(source_xy: Array, target_xy: Array) -> Array:
-    return cv2.getPerspectiveTransform(source_xy.astype(np.float32), target_xy.astype(np.float32))
-
-
-def project(points_xy: Array, matrix: Array) -> Array:
-    return cv2.perspectiveTransform(points_xy[None].astype(np.float64), matrix).reshape(-1, 2)
-
-
-def picture_corners(size_wh: tuple[int, int]) -> Corners:
-    corners_xy: Corners = UNIT_SQUARE * size_wh - 0.5
-    return corners_xy
-
-
 def sides_px(corners_xy: Corners) -> tuple[float, float]:
     """Mean width and height."""
     top, right, bottom, left = np.hypot(*(corners_xy - corners_xy[[1, 2, 3, 0]]).T)
     return (top + bottom) / 2, (left + right) / 2
 
 
-class Pyramid:
+class Picture:
     """A picture at halving sizes, so that any part of it can be sampled without aliasing."""
 
     def __init__(self, rgb: Rgb, longest_side_px: int = LONGEST_SIDE_PX) -> None:
@@ -63,7 +51,7 @@ class Pyramid:
         wanted_width = self.size_wh[0] / shrink
         level = next((level for level in self.levels[::-1] if level.shape[1] >= wanted_width), self.levels[0])
         level_xy = (source_xy + 0.5) * level.shape[1::-1] / self.size_wh - 0.5
-        return cv2.warpPerspective(level, homography(level_xy, target_xy), size_wh)
+        return cv2.warpPerspective(level, homography_between(level_xy, target_xy), size_wh)
 
 
 def standardised(rgba: Array) -> Array:

@@ -4,6 +4,7 @@ Each measure is standardised, and one threshold is put on the largest of a clip'
 false-reject rate holds for all checks together. With few clips both steps lean on the shipped distributions.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
@@ -74,9 +75,17 @@ def calibrate(scorers: Sequence[Scorer], clips: Sequence[Scores], false_reject_r
             centre, spread, held_out = _standardised(measure, raw, shipped.norms.get(measure.code))
             norms[measure.code] = Norm(centre=centre, spread=spread, scorer_version=scorer.version)
             maxima = np.fmax(maxima, held_out)
+    tail = _expected_tail(shipped, unshipped=len(norms.keys() - shipped.norms.keys()))
     return Calibration(
-        norms=norms, threshold=_threshold(maxima[np.isfinite(maxima)], shipped, false_reject_rate)
+        norms=norms, threshold=_threshold(maxima[np.isfinite(maxima)], *tail, false_reject_rate)
     )
+
+
+def _expected_tail(shipped: Reference, unshipped: int) -> tuple[float, float]:
+    """Its start and scale. A measure that ships no distribution is taken to be as skewed as an exponential."""
+    if not unshipped:
+        return shipped.tail_start, shipped.tail_scale
+    return max(shipped.tail_start, math.log(unshipped / TAIL_SHARE) - 1), max(shipped.tail_scale, 1)
 
 
 def _standardised(measure: Measure, raw: np.ndarray, shipped: Norm | None) -> tuple[float, float, np.ndarray]:
@@ -97,12 +106,14 @@ def _standardised(measure: Measure, raw: np.ndarray, shipped: Norm | None) -> tu
     return float(centres[0]), float(spreads[0]), (raw - centres[1:]) / spreads[1:]
 
 
-def _threshold(maxima: np.ndarray, shipped: Reference, false_reject_rate: float) -> float:
+def _threshold(
+    maxima: np.ndarray, expected_start: float, expected_scale: float, false_reject_rate: float
+) -> float:
     count = len(maxima)
     start = float(np.quantile(maxima, 1 - TAIL_SHARE)) if count else 0.0
-    start = (count * start + 2 * SHIPPED_WEIGHT * shipped.tail_start) / (count + 2 * SHIPPED_WEIGHT)
+    start = (count * start + 2 * SHIPPED_WEIGHT * expected_start) / (count + 2 * SHIPPED_WEIGHT)
     excesses = maxima[maxima > start] - start
     evidence = len(excesses) + 2 * SHIPPED_WEIGHT
-    total_excess = excesses.sum() + 2 * SHIPPED_WEIGHT * shipped.tail_scale
+    total_excess = excesses.sum() + 2 * SHIPPED_WEIGHT * expected_scale
     # The predictive quantile of an exponential whose scale is itself uncertain: wider when clips are few.
     return float(start + total_excess * ((TAIL_SHARE / false_reject_rate) ** (1 / evidence) - 1))

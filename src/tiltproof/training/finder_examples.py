@@ -4,15 +4,14 @@ import cv2
 import numpy as np
 
 from tiltproof.arrays import Array, Box, Corners, Rgb
+from tiltproof.document.canvas import homography_between, project
 from tiltproof.document.finder_views import (
     CELL_PX,
     CLOSE_UP_CORNERS,
     CLOSE_UP_WH,
     ORDERS,
     UNIT_SQUARE,
-    homography,
     lettering,
-    project,
     sides_px,
     standardised,
 )
@@ -96,15 +95,15 @@ def outliner_example(rng: np.random.Generator, stock: Stock) -> tuple[Array, ...
         if rng.random() < 0.3:
             cover(rng, scene, own_xy)
         rgba = cv2.cvtColor(photograph(rng, scene), cv2.COLOR_RGB2RGBA)
-    to_view, framing = homography(UNIT_SQUARE, own_xy), rng.random()
+    to_view, framing = homography_between(UNIT_SQUARE, own_xy), rng.random()
     if framing < 0.07:  # A scan, or a card already rectified.
-        _crop(rgba, project(0.5 + (UNIT_SQUARE - 0.5) * rng.uniform(0.96, 1.02), to_view))
+        _crop(rgba, project(to_view, 0.5 + (UNIT_SQUARE - 0.5) * rng.uniform(0.96, 1.02)))
     elif framing < 0.3:
         turn = cv2.getRotationMatrix2D((0, 0), rng.normal(0, 10), 1)[:, :2]
         reach = 0.5 + _margins(rng, 0.6)
         frame_xy = rectangle(*reach * (-1, -1, 1, 1)) * sides_px(corners_xy)
         _crop(rgba, frame_xy @ turn + corners_xy.mean(0))
-    portrait_xy = project(rectangle(*portrait or (0, 0, 1, 1)), to_view)
+    portrait_xy = project(to_view, rectangle(*portrait or (0, 0, 1, 1)))
     # Each side of a skewed box lies midway between its two corners.
     portrait_ltrb = np.sort(portrait_xy, 0).reshape(2, 2, 2).mean(1).ravel()
     labels = np.array([choice < DOCUMENT_SHARE, portrait is not None, order])

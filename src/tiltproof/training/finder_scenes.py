@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from tiltproof.arrays import Array, Corners, Rgb
-from tiltproof.document.finder_views import UNIT_SQUARE, homography, picture_corners, project, sides_px
+from tiltproof.document.canvas import homography_between, outline, project
+from tiltproof.document.finder_views import UNIT_SQUARE, sides_px
 from tiltproof.simulate.strokes import fill, flat, mix, oval, random_colour, rectangle, skin_colour, stroke
 from tiltproof.training.finder_stock import Stock
 
@@ -36,7 +37,7 @@ def backdrop(rng: np.random.Generator, stock: Stock, size_wh: tuple[int, int], z
 
 def lay_document(rng: np.random.Generator, stock: Stock, scene: Rgb, card: Rgb, corners_xy: Corners) -> None:
     """Loose, on an uncut sheet, or as a page of an open book."""
-    to_scene, setting = homography(UNIT_SQUARE, corners_xy), rng.random()
+    to_scene, setting = homography_between(UNIT_SQUARE, corners_xy), rng.random()
     if rng.random() < 0.6:
         card = _recoloured(rng, card, rng.uniform(0.7, 1.12))
     if rng.random() < 0.4:
@@ -69,7 +70,7 @@ def lay_document(rng: np.random.Generator, stock: Stock, scene: Rgb, card: Rgb, 
         shadow = scene.copy()
         fill(
             shadow,
-            project(_outline(), to_scene) + rng.normal(0, 0.008 * sides_px(corners_xy)[0], 2),
+            project(to_scene, _outline()) + rng.normal(0, 0.008 * sides_px(corners_xy)[0], 2),
             (0, 0, 0),
         )
         depth = rng.uniform(0.1, 0.6)
@@ -82,7 +83,7 @@ def paste(scene: Rgb, card: Rgb, corners_xy: Corners, radius: float) -> None:
     while card.shape[1] > 1.8 * sides_px(corners_xy)[0] and card.shape[0] > 16:
         card = cv2.resize(card, (card.shape[1] // 2, card.shape[0] // 2))
     card_wh, size_wh = (card.shape[1], card.shape[0]), (scene.shape[1], scene.shape[0])
-    matrix = homography(picture_corners(card_wh), corners_xy)
+    matrix = homography_between(outline(*card_wh), corners_xy)
     alpha = cv2.warpPerspective(_rounded(card_wh, radius), matrix, size_wh)
     warped = cv2.warpPerspective(card, matrix, size_wh, borderMode=cv2.BORDER_REPLICATE)
     cv2.blendLinear(scene, warped, 1 - alpha, alpha, dst=scene)

@@ -9,8 +9,9 @@ import numpy as np
 
 from tiltproof.arrays import Box, Corners, Rgb
 from tiltproof.datasets.outlines import PORTRAITS, OutlinedFrame
+from tiltproof.document.canvas import outline
 from tiltproof.document.finder import propose
-from tiltproof.document.finder_views import Pyramid, picture_corners
+from tiltproof.document.finder_views import Picture
 from tiltproof.simulate.backgrounds import draw_background
 from tiltproof.simulate.security_print import draw_security_print
 from tiltproof.simulate.strokes import flat, nonsense, random_colour, write
@@ -23,7 +24,7 @@ FRAME_PX = 1000
 
 @dataclass(frozen=True)
 class Frame:
-    picture: Pyramid
+    picture: Picture
     corners_xy: Corners
     portrait: Box | None
 
@@ -49,11 +50,11 @@ def gather(
     for index, source in enumerate(sources):
         rgb, portrait = source.load(), PORTRAITS[source.document_type]
         if source.dataset != "sidtd":
-            frames.append(Frame(Pyramid(rgb, FRAME_PX), source.corners_xy, portrait))
+            frames.append(Frame(Picture(rgb, FRAME_PX), source.corners_xy, portrait))
             strips.extend(_beside_document(rgb, source.corners_xy))
         elif index % 3:  # They are all of one design, which should not crowd out the others.
             continue
-        rgba = Pyramid(rgb).view(source.corners_xy, picture_corners(CARD_WH), CARD_WH)
+        rgba = Picture(rgb).view(source.corners_xy, outline(*CARD_WH), CARD_WH)
         if rgba[..., 3].mean() > 250:
             # The colour cards are few, and count twice.
             real_cards += [Card(_whitened(rgba[..., :3]), portrait)] * (1 + (source.dataset == "midv-500"))
@@ -75,7 +76,7 @@ def gather(
 
 def _look_alikes(rgb: Rgb) -> Iterator[Frame]:
     """What the shipped locator proposes in a picture with no document, for the outliner to turn down."""
-    picture = Pyramid(rgb, FRAME_PX)
+    picture = Picture(rgb, FRAME_PX)
     return (Frame(picture, box_xy, None) for _, box_xy in propose(picture, min_heat=0.1))
 
 

@@ -97,9 +97,7 @@ def main(folder: Path) -> None:
             [seconds(work, folder / f"{name}.mp4") for work in (decode, verify)] for _ in range(RUNS + 1)
         ]
         decoding, verifying = map(statistics.median, zip(*pairs[1:], strict=True))
-        print(
-            f"verify {name}, warm: {verifying:.2f} s, {verifying / decoding:.2f} times {decoding:.2f} s to decode"
-        )
+        print(f"verify {name}, warm: {verifying:.2f} s, {verifying / decoding:.2f} x {decoding:.2f} s")
 
 
 if __name__ == "__main__":

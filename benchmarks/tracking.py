@@ -27,9 +27,8 @@ def main() -> None:
             found.append(card.trace.found_share if card else 0)
             errors.append(tracking_error_px(card.trace, clip.shot.camera()) if card else np.inf)
     print(f"{len(errors)} clips; the card was found in {np.mean(found):.1%} of frames.")
-    print(
-        f"On a 1000 px card: {np.sqrt(np.mean(np.square(errors))):.2f} px RMS; worst clip {max(errors):.2f} px."
-    )
+    rms_px = np.sqrt(np.mean(np.square(errors)))
+    print(f"On a 1000 px card: {rms_px:.2f} px RMS; worst clip {max(errors):.2f} px.")
 
 
 if __name__ == "__main__":

@@ -82,7 +82,7 @@ def calibrate(scorers: Sequence[Scorer], clips: Sequence[Scores], false_reject_r
 
 
 def _expected_tail(shipped: Reference, unshipped: int) -> tuple[float, float]:
-    """Its start and scale. A measure that ships no distribution is taken to be as skewed as an exponential."""
+    """Its start and scale. A measure that ships no distribution is taken to be exponential."""
     if not unshipped:
         return shipped.tail_start, shipped.tail_scale
     return max(shipped.tail_start, math.log(unshipped / TAIL_SHARE) - 1), max(shipped.tail_scale, 1)

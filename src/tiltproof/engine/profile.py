@@ -128,7 +128,7 @@ class Profile:
 
 
 def may_be_replaced(path: Path) -> bool:
-    """Whether a new profile may take the place of this file: an empty one, or a profile, even a damaged one."""
+    """Whether a new profile may replace this file: an empty one, or a profile, even a damaged one."""
     if not path.is_file():
         return False
     with path.open("rb") as file:

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tiltproof.arrays import Array
-from tiltproof.checks.hologram.overlay import band_passed
 from tiltproof.checks.method import Finding, Measure, Scorer
-from tiltproof.document.appearance import MAP_WH, appearance_of, portrait_of
+from tiltproof.document.appearance import MAP_WH, appearance_of, darkest_channel, portrait_of
 from tiltproof.document.card import Timeline, TrackedCard
+from tiltproof.document.detail import band_passed
 from tiltproof.document.quality import crop
 from tiltproof.document.sampling import SAMPLE_FPS
 
@@ -96,15 +96,23 @@ def _face_change(card: TrackedCard) -> float:
         _features(crop(frame, portrait) * gains.astype(np.float32))
         for frame, gains in zip(appearance.frames, appearance.gains, strict=True)
     ]
-    change = 0.0
+    change, quarters = 0.0, _quarters(usual.shape)
     for start in range(len(faces) - FACE_FRAMES + 1):
         run = slice(start, start + FACE_FRAMES)
-        hidden = cv2.resize(appearance.hidden[run].any(axis=0).astype(np.float32), MAP_WH)
+        hidden = cv2.resize(np.asarray(appearance.hidden[run].any(axis=0), np.float32), MAP_WH)
         clear = _inner(crop(hidden, portrait)) == 0
         if clear.mean() < 0.6:
             continue
-        change = max(change, _lasting_change(usual[clear], np.array([face[clear] for face in faces[run]])))
+        shown = np.array(faces[run])
+        by_quarter = [_lasting_change(usual[part], shown[:, part]) for part in clear & quarters]
+        change = max(change, sorted(by_quarter)[1])  # a finger can change two quarters
     return change
+
+
+def _quarters(shape: tuple[int, ...]) -> Array:
+    y, x = np.indices(shape)
+    quarters: Array = 2 * (2 * y // shape[0]) + 2 * x // shape[1] == np.arange(4)[:, None, None]
+    return quarters
 
 
 def _lasting_change(usual: Array, shown: Array) -> float:
@@ -119,7 +127,7 @@ def _lasting_change(usual: Array, shown: Array) -> float:
 
 def _features(face: Array) -> Array:
     """Of the darkest channel, which a flash changes least."""
-    return _inner(band_passed(face.min(axis=2), 0.7, 2.5))
+    return _inner(band_passed(darkest_channel(face), 0.7, 2.5))
 
 
 def _inner(face: Array) -> Array:

@@ -1,7 +1,7 @@
 """What a method is: it is fitted on samples and returns a scorer, which turns a card into raw scores."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
@@ -35,10 +35,7 @@ class Doubt(NamedTuple):
 
     code: str
     message: str
-    only: str | None = None  # the one check that it excuses, if not all
-
-    def excuses(self, measure: Measure) -> bool:
-        return measure.needs_flashes and self.only in (None, measure.check)
+    excuses: Callable[[Measure], bool] = lambda measure: measure.needs_flashes
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ def appearance_of(card: TrackedCard) -> Appearance:
     evened_cells = cells * gains[:, None, None].astype(np.float32)
     covered = np.array([_covered(frame, print_cells) for frame in evened_cells])
     mis_exposed = np.abs(np.log(relative_gains)).max(axis=1) > np.log(MAX_EXPOSURE_GAIN)
-    sheen = _least(evened_cells - print_cells) * ~covered
+    sheen = darkest_channel(evened_cells - print_cells) * ~covered
     dazzled = np.array([_dazzled(*pair) for pair in zip(cells, sheen, strict=True)])
     # White paper may be clipped in every frame: that is not glare.
     dazzled &= np.array([cv2.dilate(frame, _NEIGHBOURS, iterations=2) for frame in sheen]) > 8
@@ -79,20 +79,20 @@ def _median(pictures: list[Rgb]) -> Rgb:
     return pictures[len(pictures) // 2]
 
 
-def _least(colours: Array) -> Array:
-    least: Array = np.minimum(np.minimum(colours[..., 0], colours[..., 1]), colours[..., 2])
-    return least
+def darkest_channel(colours: Array) -> Array:
+    darkest: Array = np.minimum(np.minimum(colours[..., 0], colours[..., 1]), colours[..., 2])
+    return darkest
 
 
 def _dazzled(cells: Rgb, sheen: Array) -> Array:
-    clipped = (_least(cells) + np.clip(sheen / 2, 0, MAX_SHORTFALL) > CLIPPED).astype(np.uint8)
+    clipped = (darkest_channel(cells) + np.clip(sheen / 2, 0, MAX_SHORTFALL) > CLIPPED).astype(np.uint8)
     return cv2.dilate(cv2.erode(clipped, _NEIGHBOURS[:2, :2]), _NEIGHBOURS, iterations=2) > 0
 
 
 def _covered(cells: Array, print_cells: Array) -> Array:
     """Blobs that reach in from the edge and are darker than the print, or skin in either picture."""
     change = np.log((cells + 12) / (print_cells + 12))
-    fall, rise = -_least(change), -_least(-change)
+    fall, rise = -darkest_channel(change), -darkest_channel(-change)
     darker = (fall > 0.35) & (rise < 0.05)
     skin = (_is_skin(cells) & (fall > 0.14) & (rise < 0.15)) | (
         _is_skin(cells) & ~_is_skin(print_cells) & (rise > 0.15)

@@ -97,7 +97,7 @@ class Pyramid:
         step = _BEND_GRID_STEP
         dense = cv2.resize(nodes.reshape(-1, WIDTH // step + 2, 2), None, fx=step, fy=step)
         # In 32nds of a pixel, which colour pictures remap twice as fast.
-        whole, fraction = cv2.convertMaps(dense[step:-step, step:-step], None, cv2.CV_16SC2)
+        whole, fraction = cv2.convertMaps(dense[step:-step, step:-step], np.empty(0), cv2.CV_16SC2)
         return cv2.remap(level, whole, fraction, cv2.INTER_LINEAR)
 
     def _level(self, source_px_per_px: float) -> tuple[Array, Array]:

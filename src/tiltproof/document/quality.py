@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 
 from tiltproof.arrays import Array, Box
-from tiltproof.document.appearance import Appearance, appearance_of, portrait_of
+from tiltproof.document.appearance import Appearance, appearance_of, darkest_channel, portrait_of
 from tiltproof.document.canvas import Placement
 from tiltproof.document.card import Scene, TrackedCard
+from tiltproof.document.detail import band_passed, correlation
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Quality:
     squareness_deg: float | None  # 90 when the outline is a true rectangle's
     outline_agreement: float | None  # 1 if two views gave the same outline
     sharpness: float | None  # fine edges over coarse ones
+    steadiness: float | None  # 1 if the print's detail is the same in each frame; compression lowers it
     exposure: float  # the paper's level, 0 to 255
     clear_share: float  # of the card, over the whole clip: not under glare or fingers, nor out of the picture
     portrait_clear_share: float | None
@@ -43,6 +45,7 @@ def quality_of(card: TrackedCard) -> Quality:
         squareness_deg=90 - card.scene.skew_deg if card.scene else None,
         outline_agreement=card.trace.outline_agreement if moving_scene else None,
         sharpness=None if card.is_region else sharpness,
+        steadiness=_steadiness(appearance) if moving_scene else None,
         exposure=appearance.paper_level,
         clear_share=float(clear.mean()),
         portrait_clear_share=float(crop(clear, portrait).mean()) if portrait else None,
@@ -68,6 +71,15 @@ def _sharpness(frame: Array) -> float:
         for band in (cv2.GaussianBlur(grey - fine, (3, 3), 0), fine - coarse)
     )
     return float(3 * fine_edges / (coarse_edges + 2))
+
+
+def _steadiness(appearance: Appearance) -> float:
+    """Judged by the best frames, since glare, blur and flashes spoil only some."""
+    usual, *details = (
+        band_passed(np.asarray(darkest_channel(picture), np.float32), 0.7, 2)[8:-8, 8:-8]
+        for picture in (appearance.print, *appearance.frames[:: 1 + len(appearance.frames) // 12])
+    )
+    return float(np.quantile([correlation(usual, detail) for detail in details], 0.85))
 
 
 def _tilt_range_deg(tilt_deg: Array) -> float:

@@ -10,11 +10,12 @@ from tiltproof.arrays import Array, Box
 from tiltproof.checks.hologram.elements import MAX_SPOTS, Elements
 from tiltproof.checks.hologram.flashes import MAP_SHAPE, Flashes, flashes_of
 from tiltproof.checks.hologram.liveness import AMPLE_SHARE
-from tiltproof.checks.hologram.overlay import Overlay, band_passed, correlation, find_overlay
+from tiltproof.checks.hologram.overlay import Overlay, find_overlay
 from tiltproof.checks.hologram.tracing import Tracing, evened
 from tiltproof.checks.method import Doubt, Finding, Measure, Remark, Scorer, State
 from tiltproof.document.appearance import MAP_WH, portrait_of
 from tiltproof.document.card import TrackedCard
+from tiltproof.document.detail import band_passed, correlation
 
 WRONG_DESIGN = Measure(
     "design",
@@ -52,7 +53,7 @@ FAINT = Doubt("faint_hologram", "The hologram barely showed. Turn on the torch, 
 GLIMPSED = Doubt(
     "portrait_barely_lit",
     "The hologram barely showed over the face. Tilt further, in every direction.",
-    "portrait",
+    lambda measure: measure is DEAD_PORTRAIT,
 )
 UNPROTECTED = Remark(
     "portrait_unprotected", "The portrait is unprotected: the hologram covers no face on this side."
@@ -91,7 +92,8 @@ class Design(Scorer):
         likeness = correlation(band_passed(seen, 1, 8), band_passed(self.strokes * exposed, 1, 8))
         tracing = Tracing(seen, evened(self.strokes), exposed)
         leak = tracing.leak()
-        is_recognised = 1 - likeness < WRONG_DESIGN.ceiling and leak < RECOGNISED_LEAK
+        # A glimpse of a few strokes is a poor likeness, but then the gaps are all the darker.
+        is_recognised = leak < RECOGNISED_LEAK and likeness > 0.7 * max(leak, RECOGNISED_LEAK / 2)
         is_faint = view.flashes.strong_share < AMPLE_SHARE / (2 if tracing.shown() < WELL_SHOWN else 4)
         design = Finding(
             "design",

@@ -10,9 +10,10 @@ from tiltproof.arrays import Array, Box
 from tiltproof.checks.hologram.design import Design, Showing
 from tiltproof.checks.hologram.elements import Elements
 from tiltproof.checks.hologram.flashes import STRONG
-from tiltproof.checks.hologram.overlay import Overlay, band_passed, correlation, find_overlay
+from tiltproof.checks.hologram.overlay import Overlay, find_overlay
 from tiltproof.document.appearance import MAP_WH, to_cells
 from tiltproof.document.card import TrackedCard
+from tiltproof.document.detail import band_passed, correlation
 from tiltproof.errors import TiltproofError
 from tiltproof.media import Source, read_photo
 

@@ -39,7 +39,11 @@ FEW_STATES = Measure(
     resolution=0.16,
 )
 FLAT_LIGHT = Doubt(
-    "flat_light", "The light is too flat to show a hologram. Turn on the torch, and tilt again."
+    "flat_light",
+    "The light is too flat to show a hologram. Turn on the torch, and tilt again.",
+    lambda measure: (
+        measure.needs_flashes or measure is FEW_STATES
+    ),  # a finger's fringe is then all that flashes
 )
 
 

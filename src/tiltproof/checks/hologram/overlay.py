@@ -8,6 +8,7 @@ import numpy as np
 from tiltproof.arrays import Array, Box
 from tiltproof.document.appearance import MAP_WH
 from tiltproof.document.canvas import halve
+from tiltproof.document.detail import band_passed
 
 REACH = 8  # half-size map pixels: 5% of the card's width
 MAX_DISTORTION = 0.07  # of scale, shear or turn
@@ -33,17 +34,6 @@ class Overlay:
         moved = np.sort(cv2.transform(corners, cv2.invertAffineTransform(self.to_clip))[0], axis=0) / MAP_WH
         left, top, right, bottom = np.clip(moved, 0, 1).ravel().tolist()
         return left, top, right, bottom
-
-
-def band_passed(picture: Array, fine: float, coarse: float) -> Array:
-    passed: Array = cv2.GaussianBlur(picture, (0, 0), fine) - cv2.GaussianBlur(picture, (0, 0), coarse)
-    return passed
-
-
-def correlation(first: Array, second: Array) -> float:
-    """Of two pictures whose mean is about zero."""
-    first, second = first.ravel(), second.ravel()
-    return float(first.dot(second) / np.sqrt(first.dot(first) * second.dot(second) + 1e-9))
 
 
 def find_overlay(seen: Array, design: Array) -> Overlay:

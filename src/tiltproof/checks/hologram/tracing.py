@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from tiltproof.arrays import Array
-from tiltproof.checks.hologram.overlay import band_passed
+from tiltproof.document.detail import band_passed
 
 GAP = 0.15  # of an evened stroke
 REACH_PX = 3  # a gap is compared with the strokes this near
@@ -22,7 +22,7 @@ class Tracing:
 
     def __init__(self, seen: Array, strokes: Array, exposed: Array) -> None:
         self.strokes = strokes * exposed
-        gaps = (strokes < GAP) * exposed
+        gaps: Array = (strokes < GAP) * exposed
         stroke_area, gap_area, stroke_light, gap_light = (
             cv2.GaussianBlur(picture, (0, 0), REACH_PX)
             for picture in (self.strokes, gaps, seen * self.strokes, seen * gaps)

@@ -75,6 +75,11 @@ def test_a_poor_capture_is_retried_with_advice(species, conditions, code, studio
     assert "fail" not in {check.status for check in result.checks.values()}
 
 
+def test_heavy_compression_is_no_attack(studio, verifier):
+    result = verifier.verify(studio.scene(crf=44))
+    assert (result.verdict, codes(result)) == ("retry", ["compressed"])
+
+
 def test_no_card(verifier, tmp_path):
     result = verifier.verify(write_video(tmp_path / "table.mp4", [table()] * 12, 6, QUICK))
     assert (result.verdict, codes(result), result.document) == ("retry", ["no_document"], None)

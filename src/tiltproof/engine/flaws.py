@@ -38,7 +38,7 @@ REQUIREMENTS = (
     Requirement("outline_agreement", "Agreement on the outline", 0, 0.97, "unclear_outline"),
     Requirement("exposure", "Brightness, of 255", 40, 70, "too_dark"),
     Requirement("sharpness", "Sharpness", 0.3, 0.6, "blurred"),
-    Requirement("steadiness", "Steadiness of the print", 0, 0.97, "compressed"),
+    Requirement("steadiness", "Steadiness of the print", 0, 0.965, "compressed"),
     Requirement("clear_share", "Share in plain view", 0.5, 0.72, "glare"),
     Requirement("portrait_clear_share", "Share of the portrait in plain view", 0.4, 0.6, "portrait_hidden"),
     Requirement("portrait_contrast", "Contrast of the portrait", 6, 6, "portrait_washed_out"),

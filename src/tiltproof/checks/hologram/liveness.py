@@ -41,9 +41,8 @@ FEW_STATES = Measure(
 FLAT_LIGHT = Doubt(
     "flat_light",
     "The light is too flat to show a hologram. Turn on the torch, and tilt again.",
-    lambda measure: (
-        measure.needs_flashes or measure is FEW_STATES
-    ),  # a finger's fringe is then all that flashes
+    # All that flashes then is the fringe of a finger, which has few states.
+    lambda measure: measure.needs_flashes or measure is FEW_STATES,
 )
 
 

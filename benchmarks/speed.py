@@ -71,7 +71,7 @@ def command(*arguments: object) -> str:
 
 def decode(path: Path) -> None:
     with av.open(path) as container:
-        container.streams.video[0].thread_type = "AUTO"
+        container.streams.video[0].codec_context.thread_type = "AUTO"
         for _ in container.decode(video=0):
             pass
 

@@ -30,6 +30,7 @@ def add_video(container, first, fps, codec="libx264", options=None):
     encoder = stream.codec_context
     encoder.width, encoder.height, encoder.pix_fmt = first.width, first.height, first.format.name
     encoder.time_base = TIME_BASE
+    encoder.thread_count = 1  # the threads of VP8 spin, and can hang a busy machine
     encoder.options = ENCODER_OPTIONS.get(codec, {}) | (options or {})
     for tag in ("colorspace", "color_primaries", "color_trc", "color_range"):
         setattr(encoder, tag, getattr(first, tag))

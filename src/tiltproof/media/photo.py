@@ -4,7 +4,7 @@ import importlib
 import io
 import re
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -13,11 +13,12 @@ from PIL import ExifTags, Image, ImageCms
 from tiltproof.arrays import Rgb
 from tiltproof.errors import TiltproofError
 from tiltproof.media import colour
+from tiltproof.media.limits import Limit, Limits
 from tiltproof.media.orientation import Orientation
 from tiltproof.media.quiet import quiet_libtiff, quiet_pillow
 from tiltproof.media.source import Content, Cursor
 
-# Called directly, since `Image.open` obeys a pixel limit and a registry that belong to the host program.
+# Called directly, since `Image.open` obeys a registry that belongs to the host program.
 # The plain JPEG reader takes the main picture of an MPO.
 READERS = {
     "JPEG": "PIL.JpegImagePlugin:JpegImageFile",
@@ -37,17 +38,18 @@ HEIF_TURN = rb"\x00\x00\x00\x09(irot|imir)"
 STRIP_PIXELS = 2**22
 
 
-def decode_photo(content: Content, kind: str, check_pixels: Callable[[int], None], backdrop: int) -> Rgb:
+def decode_photo(content: Content, kind: str, limits: Limits, limit: Limit, backdrop: int) -> Rgb:
     module, name = READERS[kind].split(":")
-    reader = getattr(importlib.import_module(module), name)
-    with _translating_errors(kind):
-        with quiet_pillow():
+    reader, max_pixels = getattr(importlib.import_module(module), name), getattr(limits, limit)
+    with _translating_errors(kind, limit):
+        with quiet_pillow(max_pixels):
             image: Image.Image = reader(Cursor(content))
-            check_pixels(image.width * image.height)
-            if kind == "TIFF":
-                _load_tiff(image)
+            limits.enforce(limit, image.width * image.height)
+            if kind in ("TIFF", "AVIF"):  # the others consult no global setting as they decode
+                with quiet_libtiff():
+                    image.load()
         image.load()
-        with quiet_pillow():
+        with quiet_pillow(max_pixels):
             orientation = _orientation(image, content)
         stored = _to_srgb(image, backdrop)
         image.close()
@@ -55,25 +57,17 @@ def decode_photo(content: Content, kind: str, check_pixels: Callable[[int], None
 
 
 @contextmanager
-def _translating_errors(kind: str) -> Iterator[None]:
+def _translating_errors(kind: str, limit: Limit) -> Iterator[None]:
     try:
         yield
     except TiltproofError:
         raise
-    except (Image.DecompressionBombError, MemoryError) as error:
+    except Image.DecompressionBombError as error:
+        raise TiltproofError("limit_exceeded", f"The capture is far over the {limit} limit.") from error
+    except MemoryError as error:
         raise TiltproofError("limit_exceeded", f"The {kind} picture is too large to decode.") from error
     except Exception as error:  # Pillow's parsers raise nearly every built-in type on bad input
         raise TiltproofError("unreadable", f"The {kind} picture is damaged or cut short.") from error
-
-
-def _load_tiff(image: Image.Image) -> None:
-    """This reader applies the host's pixel limit when it allocates, so it is handed its memory."""
-    tags = image.getexif()
-    image.im = Image.new(
-        image.mode, (tags[ExifTags.Base.ImageWidth], tags[ExifTags.Base.ImageLength]), None
-    ).im
-    with quiet_libtiff():
-        image.load()
 
 
 def _orientation(image: Image.Image, content: Content) -> Orientation:

@@ -1,4 +1,4 @@
-"""Keeps Pillow's remarks on odd files off standard error, and leaves the host's settings as they were."""
+"""Keeps Pillow's remarks and pixel limit out of the way, and leaves the host's settings as they were."""
 
 import ctypes
 import logging
@@ -7,21 +7,24 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PIL import _imaging
+from PIL import Image, _imaging
 
 # The settings are global, and two threads that restored them out of turn would leave ours in place.
 _lock = threading.Lock()
 
 
 @contextmanager
-def quiet_pillow() -> Iterator[None]:
+def quiet_pillow(max_pixels: int) -> Iterator[None]:
     logger, sink = logging.getLogger("PIL"), logging.NullHandler()
     with _lock, warnings.catch_warnings():
         warnings.filterwarnings("ignore", module=r"PIL\.")
         logger.addHandler(sink)
+        # Its own limit refuses a 200-megapixel photo, and its AVIF reader allows only half of what is set.
+        hosts_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, 2 * max_pixels
         try:
             yield
         finally:
+            Image.MAX_IMAGE_PIXELS = hosts_limit
             logger.removeHandler(sink)
 
 

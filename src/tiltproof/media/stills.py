@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from tiltproof.arrays import Rgb
@@ -78,4 +77,4 @@ def read_picture(
     kind = signatures.identify(head, signatures.PHOTOS)
     if kind is None:
         raise signatures.refusal(head, wanted="picture")
-    return decode_photo(content, kind, partial(limits.enforce, pixel_limit), backdrop)
+    return decode_photo(content, kind, limits, pixel_limit, backdrop)

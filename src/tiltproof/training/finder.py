@@ -51,7 +51,7 @@ RECIPES = {
         examples.outliner_example,
         losses.outliner_losses,
         ("corners_xy", "portrait_ltrb", "logits"),
-        12_000,
+        18_000,
         (200, 130),
     ),
     "reader": Recipe(

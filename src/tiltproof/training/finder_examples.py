@@ -98,8 +98,8 @@ def outliner_example(rng: np.random.Generator, stock: Stock) -> tuple[Array, ...
     to_view, framing = homography_between(UNIT_SQUARE, own_xy), rng.random()
     if framing < 0.07:  # A scan, or a card already rectified.
         _crop(rgba, project(to_view, 0.5 + (UNIT_SQUARE - 0.5) * rng.uniform(0.96, 1.02)))
-    elif framing < 0.3:
-        turn = cv2.getRotationMatrix2D((0, 0), rng.normal(0, 10), 1)[:, :2]
+    elif framing < 0.35:
+        turn = cv2.getRotationMatrix2D((0, 0), rng.normal(0, 14), 1)[:, :2]
         reach = 0.5 + _margins(rng, 0.6)
         frame_xy = rectangle(*reach * (-1, -1, 1, 1)) * sides_px(corners_xy)
         _crop(rgba, frame_xy @ turn + corners_xy.mean(0))

@@ -34,16 +34,14 @@ def outliner_losses(
     is_document, has_portrait = labels[:, 0].float(), labels[:, 1].float()
     corner_error = (outline.corners_xy - corners_xy).abs().mean(2)
     order = functional.cross_entropy(outline.logits[:, 2:], labels[:, 2], reduction="none")
-    portrait = functional.binary_cross_entropy_with_logits(
-        outline.logits[:, 1], has_portrait, reduction="none"
-    )
+    portrait = functional.binary_cross_entropy_with_logits(outline.logits[:, 1], has_portrait)
     return {
         # The logarithm keeps rewarding precision on good outlines, and forgives sides that cannot be seen.
         "corners": 2 * _mean(corner_error.log1p().mean(1), is_document),
         "sides": _mean(_side_votes_loss(outline, network.cells_xy, corners_xy), is_document),
         "box": _mean(_portrait_loss(outline, network.cells_xy, portrait_ltrb), has_portrait),
         "document": functional.binary_cross_entropy_with_logits(outline.logits[:, 0], is_document),
-        "portrait": 0.5 * _mean(portrait, is_document),
+        "portrait": 0.5 * portrait,
         "order": 0.5 * _mean(order, is_document),
     }
 

@@ -51,7 +51,8 @@ def lay_document(rng: np.random.Generator, stock: Stock, scene: Rgb, card: Rgb, 
             else card
         )
         paper = min(255, float(np.sort(card[::12, ::12, 1], None)[-30]) * rng.uniform(1, 1.25))
-        left, top, right, bottom = rng.uniform(0.03, (0.7, 0.8, 0.7, 2))
+        # A copier puts the document in a corner of the sheet, so narrow margins are common.
+        left, top, right, bottom = np.exp(rng.uniform(np.log(0.02), np.log((0.7, 0.8, 0.7, 2))))
         sheet_xy = _bounded(rectangle(-left, -top, 1 + right, 1 + bottom), to_scene)
         fill(scene, sheet_xy, (paper,) * 3)
     elif setting < 0.36:

@@ -31,7 +31,7 @@ class Remark(NamedTuple):
 
 
 class Doubt(NamedTuple):
-    """The light may be why flashes are wanting. The message is advice for the holder."""
+    """The capture may be why some measures fail. The message is advice for the holder."""
 
     code: str
     message: str

@@ -34,7 +34,7 @@ class Scene:
     """What the picture around the card tells. A rectified capture has none."""
 
     tilt_deg: Array  # (frames, 2): the camera's angle off the card's normal, along its width and its height
-    width_px: float  # the card's median size in the picture
+    width_px: float  # the card's size in the picture, which it reaches in a quarter of the frames
     aspect: float  # the card's width over its height
     skew_deg: float  # how far its outline is from a rectangle
     surroundings: Array  # (frames,) brightness of the whole picture, relative to the clip's usual one

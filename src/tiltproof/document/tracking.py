@@ -121,7 +121,7 @@ def _scene(sightings: list[Sighting]) -> Scene:
     poses = [pose_of(sighting.placement.homography, sighting.picture_wh) for sighting in sightings]
     return Scene(
         tilt_deg=np.array([pose.tilt_deg for pose in poses]),
-        width_px=float(np.median([sighting.placement.width_px for sighting in sightings])),
+        width_px=float(np.quantile([sighting.placement.width_px for sighting in sightings], 0.75)),
         aspect=float(np.median([pose.aspect for pose in poses])),
         skew_deg=abs(float(np.median([pose.skew_deg for pose in poses]))),
         surroundings=_relative_brightness(np.array([sighting.thumbnail for sighting in sightings])),

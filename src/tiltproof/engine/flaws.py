@@ -1,7 +1,8 @@
 """What is wrong with a capture, as advice for the holder."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from tiltproof.checks.method import Doubt
 from tiltproof.engine.observation import Observation
 from tiltproof.engine.result import Reason
 
@@ -51,6 +52,7 @@ REQUIREMENTS = (
 class Flaws:
     blocking: list[Reason]  # nothing can be judged
     excusing: list[Reason]  # a failure may be the capture's fault
+    doubts: list[Doubt] = field(default_factory=list)  # so may a failure of some checks
 
 
 def flaws_of(observation: Observation, *, needs_tilt: bool = True) -> Flaws:
@@ -65,7 +67,11 @@ def flaws_of(observation: Observation, *, needs_tilt: bool = True) -> Flaws:
                 _advice(requirement.code)
             )
     if observation.damaged_frames:
-        flaws.excusing.append(damage_notice(observation))
+        # A decoder patches over damage with smears and jumps, which add flashes but take none away.
+        notice = damage_notice(observation)
+        flaws.doubts.append(
+            Doubt(notice.code, notice.message, lambda m: m.check not in ("hologram", "portrait"))
+        )
     return flaws
 
 

@@ -41,7 +41,8 @@ def judge(
         measure: calibration.excess(measure, score) for measure, score in raw.items() if math.isfinite(score)
     }
     failed = [measure for measure, excess in excesses.items() if excess > 0]
-    doubts = [f.doubt for f in findings if f.doubt and all(map(f.doubt.excuses, failed))]
+    raised = [*flaws.doubts, *(finding.doubt for finding in findings if finding.doubt)]
+    doubts = [doubt for doubt in raised if all(map(doubt.excuses, failed))]
     excuses = flaws.excusing + [_reason(doubt) for doubt in doubts[:1]]
     checks = {name: _check(name, findings, excesses, unconfirmed) for name in names}
     # Nothing measured, as for a photo, is no sign of an attack.

@@ -76,3 +76,13 @@ def test_a_report_is_self_contained_and_keeps_a_name_as_text(studio, profile_pat
 def test_help_loads_no_heavy_library():
     script = "import sys, tiltproof.cli; print(sorted({'av', 'cv2', 'numpy'} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+def test_a_report_that_cannot_be_written_costs_no_verdict(studio, profile_path, tmp_path):
+    command = ["verify", studio.scene(), "--profile", profile_path, "--json", "--report", tmp_path]
+    run(*command)
+    (page,) = tmp_path.iterdir()
+    page.unlink()
+    page.mkdir()
+    finished = run(*command)
+    assert (finished.returncode, json.loads(finished.stdout)["verdict"]) == (2, "genuine")

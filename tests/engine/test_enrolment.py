@@ -85,3 +85,8 @@ def test_even_one_clip_leaves_no_portrait_or_text_in_the_profile(holder, studio)
     assert abs(np.corrcoef(detail(strokes).ravel(), detail(own - other).ravel())[0, 1]) < 0.08
     off_design = cv2.resize(cv2.dilate(artwork, np.ones((17, 17), np.uint8)), MAP_WH) == 0
     assert (strokes[off_design] > 0).mean() < 0.005
+
+
+def test_a_mistyped_path_is_an_error(enrolled_clips, tmp_path):
+    with pytest.raises(TiltproofError, match="does not exist"):
+        enroll([enrolled_clips[0], tmp_path / "typo"], rectified=True)

@@ -41,6 +41,24 @@ def test_a_splice_is_a_cut(studio, verifier):
     assert "cut" in codes(verifier.verify(studio.scene("spliced", fps=15)))
 
 
+def test_a_long_clip_does_not_hide_a_swap(verifier, tmp_path):
+    forged = shot("photo_replacement", short_side_px=None, duration_s=0.7).camera().film(6)
+    genuine = shot(short_side_px=None, duration_s=45).camera().film(6)
+    result = verifier.verify(
+        write_video(tmp_path / "long.mp4", [*forged, *genuine], 6, QUICK), rectified=True
+    )
+    assert "document_swapped" in codes(result)
+
+
+def test_a_sharp_forgery_never_becomes_the_best_frame(verifier, tmp_path):
+    forged = shot("photo_replacement", short_side_px=None, duration_s=0.34, blur=0.1).camera().film(6)
+    genuine = shot(short_side_px=None, blur=1.2).camera().film(6)
+    result = verifier.verify(
+        write_video(tmp_path / "brief.mp4", [*forged, *genuine], 6, QUICK), rectified=True
+    )
+    assert result.document.time_s > 0.3
+
+
 def test_a_replaced_portrait_fails_only_its_own_check(studio, verifier):
     checks = verifier.verify(studio.scene("photo_replacement")).checks
     assert [name for name, check in checks.items() if check.status != "pass"] == ["portrait"]

@@ -8,9 +8,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tiltproof.arrays import Array
 from tiltproof.checks.method import Finding, Measure, Scorer
-from tiltproof.document.appearance import MAP_WH, appearance_of, darkest_channel, portrait_of
+from tiltproof.document.appearance import MAP_WH, appearance_of, portrait_of
+from tiltproof.document.canvas import homography_between, outline
 from tiltproof.document.card import Timeline, TrackedCard
-from tiltproof.document.detail import band_passed
+from tiltproof.document.detail import band_passed, darkest_channel
 from tiltproof.document.quality import crop
 from tiltproof.document.sampling import SAMPLE_FPS
 
@@ -91,15 +92,20 @@ def _face_change(card: TrackedCard) -> float:
     appearance, portrait = card.view(appearance_of), card.view(portrait_of)
     if portrait is None:
         return 0.0
-    usual = _features(crop(appearance.print, portrait))
+    # Glimpses lie on the canvas as it was tracked, before its outline was settled.
+    to_tracked = homography_between(outline(*MAP_WH), (card.trace.corners_on_canvas - 0.5) / 2)
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    nearest = [int(np.abs(card.times_s - glimpse.time_s).argmin()) for glimpse in card.glimpses]
+    inks = (cv2.warpPerspective(glimpse.ink, to_tracked, MAP_WH, flags=flags) for glimpse in card.glimpses)
     faces = [
-        _features(crop(frame, portrait) * gains.astype(np.float32))
-        for frame, gains in zip(appearance.frames, appearance.gains, strict=True)
+        _features(crop(ink, portrait) * np.float32(gain))
+        for ink, gain in zip(inks, appearance.gains[nearest].mean(axis=1), strict=True)
     ]
+    usual = _features(darkest_channel(crop(appearance.print, portrait)))
     change, quarters = 0.0, _quarters(usual.shape)
     for start in range(len(faces) - FACE_FRAMES + 1):
         run = slice(start, start + FACE_FRAMES)
-        hidden = cv2.resize(np.asarray(appearance.hidden[run].any(axis=0), np.float32), MAP_WH)
+        hidden = cv2.resize(np.asarray(appearance.hidden[nearest[run]].any(axis=0), np.float32), MAP_WH)
         clear = _inner(crop(hidden, portrait)) == 0
         if clear.mean() < 0.6:
             continue
@@ -126,8 +132,7 @@ def _lasting_change(usual: Array, shown: Array) -> float:
 
 
 def _features(face: Array) -> Array:
-    """Of the darkest channel, which a flash changes least."""
-    return _inner(band_passed(darkest_channel(face), 0.7, 2.5))
+    return _inner(band_passed(face, 0.7, 2.5))
 
 
 def _inner(face: Array) -> Array:

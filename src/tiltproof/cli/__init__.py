@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import signal
 import sys
 
 import typer
@@ -14,7 +15,7 @@ from tiltproof.cli.terminal import EXIT_ERROR, complain
 from tiltproof.cli.verify import verify
 from tiltproof.errors import TiltproofError
 
-EXTRAS = {"matplotlib": "eval", "sklearn": "eval", "timm": "train", "torch": "train"}
+EXTRAS = {"matplotlib": "eval", "timm": "train", "torch": "train"}
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -35,10 +36,12 @@ def _root(
         False, "--version", is_eager=True, callback=_print_version, help="Show the version."
     ),
 ) -> None:
-    """Tells whether the identity document in a phone video or photo is physically genuine."""
+    """Tells whether the identity document in a phone video is physically genuine."""
 
 
 def main() -> None:
+    if hasattr(signal, "SIGPIPE"):  # Typer answers a closed pipe with status 1, which would read as `attack`
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         app(prog_name="tiltproof")
     except (TiltproofError, OSError) as error:

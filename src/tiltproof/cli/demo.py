@@ -46,7 +46,7 @@ def demo(
     profile_path = output / "specimen.profile"
     enroll(clips[:ENROLLED_CLIPS]).save(profile_path)
     profile = Profile.load(profile_path)
-    stdout.print(*summary(profile.enrolment), "", sep="\n", soft_wrap=True)
+    stdout.print(*summary(profile), "", sep="\n", soft_wrap=True)
 
     verifier = Verifier(profile)
     examinations = [verifier.examine(Input(clip)) for clip in clips[ENROLLED_CLIPS:]]

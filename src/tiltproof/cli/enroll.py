@@ -12,7 +12,7 @@ from tiltproof.errors import TiltproofError
 
 if TYPE_CHECKING:
     from tiltproof import Input
-    from tiltproof.engine.profile import Enrolment, LeftOut
+    from tiltproof.engine.profile import LeftOut, Profile
 
 
 def enroll(
@@ -60,12 +60,14 @@ def enroll(
         raise
     _name_left_out(profile.left_out)
     profile.save(output)
-    stdout.print(f"Wrote {printable(str(output))}.", *summary(profile.enrolment), sep="\n", soft_wrap=True)
+    stdout.print(f"Wrote {printable(str(output))}.", *summary(profile), sep="\n", soft_wrap=True)
 
 
-def summary(enrolment: "Enrolment") -> Iterator[str]:
+def summary(profile: "Profile") -> Iterator[str]:
+    enrolment = profile.enrolment
     sources = [f"{enrolment.clips} clip{'s' * (enrolment.clips != 1)}"] * (enrolment.clips > 0)
     yield f"Enrolled from {' and '.join(sources + ['the artwork'] * enrolment.from_artwork)}."
+    yield from _blind_spots(profile)
     asked = f"{100 * enrolment.asked_rate:g}%"
     if not enrolment.tested:
         yield "False-reject rate: not measured, which takes clips of at least two holders."
@@ -80,6 +82,18 @@ def summary(enrolment: "Enrolment") -> Iterator[str]:
         yield f"{enrolment.disagreeing} more were left out as unlike the rest: if genuine, they count too."
     if enrolment.is_extrapolated:
         yield f"These clips cannot confirm the asked {asked}: the threshold is extrapolated."
+
+
+def _blind_spots(profile: "Profile") -> Iterator[str]:
+    from tiltproof.checks.hologram.design import Design
+
+    if Design.name not in profile.states:
+        return
+    design = Design.restore(profile.states[Design.name])
+    if design.portrait and not design.protects_portrait:
+        yield "No hologram was seen over the face, so a replaced face can pass."
+    if design.elements is None:
+        yield "Which parts light together was not learned, so the same shape cut from foil can pass."
 
 
 def _clips(inputs: Iterable[str], frames_fps: float | None, rectified: bool) -> "Iterator[str | Input]":

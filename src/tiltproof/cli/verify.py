@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tiltproof.cli.options import FramesFps, LimitSettings, Methods, Rectified, limits_from
-from tiltproof.cli.terminal import EXIT_ERROR, VERDICT_STYLES, printable, progress_bar, stdout, tell
+from tiltproof.cli.terminal import EXIT_ERROR, VERDICT_STYLES, complain, printable, progress_bar, stdout, tell
 from tiltproof.errors import TiltproofError
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # The first that applies to any input.
 EXIT_STATUSES = {"error": EXIT_ERROR, "attack": 1, "retry": 3, "unverified": 4, "genuine": 0}
+MANY_PHOTOS = 10
 
 
 @dataclass(frozen=True)
@@ -55,13 +56,19 @@ def verify(
 
         report.mkdir(parents=True, exist_ok=True)
 
+    unreported: list[Input] = []
+
     def judge(given: Input) -> "Result | Unreadable":
         try:
             examination = verifier.examine(given)
         except TiltproofError as error:
             return Unreadable(str(given.source), error)
         if report:
-            write_report(examination, report)
+            try:
+                write_report(examination, report)
+            except OSError as error:
+                complain(f"The report on {given.source!s} cannot be written: {error.strerror}.")
+                unreported.append(given)
         return examination.result
 
     captures = expanded(inputs, frames_fps, rectified)
@@ -74,10 +81,16 @@ def verify(
                 print(_json_line(outcome), flush=True)
     if not as_json:
         print_table(outcomes)
+    if sum(map(_is_photo, outcomes)) >= MANY_PHOTOS:
+        tell("If these pictures are the frames of one clip, give their folder with --frames FPS.")
     if report:
         tell(f"Reports are in {report}")
-    verdicts = {outcome.verdict for outcome in outcomes}
+    verdicts = {outcome.verdict for outcome in outcomes} | {"error" for _ in unreported}
     raise typer.Exit(next(status for verdict, status in EXIT_STATUSES.items() if verdict in verdicts))
+
+
+def _is_photo(outcome: "Result | Unreadable") -> bool:
+    return not isinstance(outcome, Unreadable) and any(r.code == "only_a_photo" for r in outcome.reasons)
 
 
 def print_table(outcomes: "Iterable[Result | Unreadable]") -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from tiltproof.arrays import Array, Box, Rgb
 from tiltproof.document.canvas import HEIGHT, WIDTH, halve
 from tiltproof.document.card import TrackedCard
+from tiltproof.document.detail import darkest_channel
 from tiltproof.document.finder import find_portrait
 
 # Video keeps colour at half its resolution or less, so a finer map would add only noise.
@@ -77,11 +78,6 @@ def _median(pictures: list[Rgb]) -> Rgb:
             pair = pictures[i], pictures[i + 1]
             pictures[i : i + 2] = cv2.min(*pair), cv2.max(*pair)
     return pictures[len(pictures) // 2]
-
-
-def darkest_channel(colours: Array) -> Array:
-    darkest: Array = np.minimum(np.minimum(colours[..., 0], colours[..., 1]), colours[..., 2])
-    return darkest
 
 
 def _dazzled(cells: Rgb, sheen: Array) -> Array:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -48,9 +48,17 @@ class Timeline:
     thumbnails: Array  # (thumbnails, height, width) uint8 grey
 
 
+class Glimpse(NamedTuple):
+    """The least that tells one card from another. A long clip's frames are thinned, but not these."""
+
+    time_s: float
+    ink: Array  # uint8: the canvas at half size, in its darkest channel, which a flash changes least
+
+
 @dataclass(frozen=True, eq=False)
 class TrackedCard:
     frames: list[Rgb]  # rectified onto the canvas and registered to each other; black outside the picture
+    glimpses: list[Glimpse]
     trace: Trace
     scene: Scene | None
     timeline: Timeline

@@ -15,3 +15,8 @@ def correlation(first: Array, second: Array) -> float:
     """Of two pictures whose mean is about zero."""
     first, second = first.ravel(), second.ravel()
     return float(first.dot(second) / np.sqrt(first.dot(first) * second.dot(second) + 1e-9))
+
+
+def darkest_channel(colours: Array) -> Array:
+    darkest: Array = np.minimum(np.minimum(colours[..., 0], colours[..., 1]), colours[..., 2])
+    return darkest

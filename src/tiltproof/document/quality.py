@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from tiltproof.arrays import Array, Box
-from tiltproof.document.appearance import Appearance, appearance_of, darkest_channel, portrait_of
+from tiltproof.document.appearance import Appearance, appearance_of, portrait_of
 from tiltproof.document.canvas import Placement
 from tiltproof.document.card import Scene, TrackedCard
-from tiltproof.document.detail import band_passed, correlation
+from tiltproof.document.detail import band_passed, correlation, darkest_channel
 
 
 @dataclass(frozen=True)

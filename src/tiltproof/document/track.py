@@ -7,6 +7,8 @@ import numpy as np
 
 from tiltproof.arrays import Array, Rgb
 from tiltproof.document.canvas import SYMMETRIES, Placement, Pyramid, halve
+from tiltproof.document.card import Glimpse
+from tiltproof.document.detail import band_passed, correlation, darkest_channel
 from tiltproof.document.finder import Document
 from tiltproof.document.registration import Template
 from tiltproof.document.sampling import SAMPLE_FPS, Metronome, Sample
@@ -23,12 +25,22 @@ class Sighting:
     placement: Placement
     picture_wh: tuple[int, int]
     thumbnail: Array
+    ink: Array
+    clarity: float
 
     @classmethod
     def of(cls, sample: Sample, placement: Placement) -> "Sighting":
         height, width = sample.rgb.shape[:2]
         card = Pyramid(sample.rgb).rectify(placement)
-        return cls(sample.time_s, card, placement, (width, height), sample.thumbnail)
+        return cls(
+            sample.time_s,
+            card,
+            placement,
+            (width, height),
+            sample.thumbnail,
+            darkest_channel(halve(card)),
+            _clarity(card),
+        )
 
 
 @dataclass(frozen=True)
@@ -37,7 +49,6 @@ class Keyframe:
 
     sighting: Sighting
     picture: Rgb
-    clarity: float
 
 
 class Track:
@@ -45,12 +56,25 @@ class Track:
         self.first_documents = documents
         self.spares: list[Keyframe] = []
         self.sightings: list[Sighting] = []
-        self.count = 0
+        self.glimpses: list[Glimpse] = []
         self.seen_s = 0.0
         placement = Placement.at(documents[0].corners_xy)
         self._template = Template(grey.rectify(placement))
         self._keep = Metronome(SAMPLE_FPS)
         self.best = self.last = self._record(sample, placement)
+
+    @property
+    def count(self) -> int:
+        return len(self.glimpses)
+
+    def exemplar(self) -> Sighting:
+        """The most usual of the clearest sightings: a brief forgery must not stand for the card."""
+        usual = np.median([s.ink for s in self.sightings[:: 1 + len(self.sightings) // 9]], axis=0)
+        usual_detail = band_passed(usual.astype(np.float32), 0.7, 2.5)
+        clearest = sorted(self.sightings, key=lambda s: -s.clarity)[: 1 + len(self.sightings) // 3]
+        return max(
+            clearest, key=lambda s: correlation(band_passed(s.ink.astype(np.float32), 0.7, 2.5), usual_detail)
+        )
 
     def follow(self, sample: Sample, grey: Pyramid) -> bool:
         """Look for the card near where it last was, and record it if it is there."""
@@ -73,18 +97,18 @@ class Track:
         self.last = self._record(sample, placement)
         if self.count in SPARE_KEYFRAMES:
             self.spares.append(self.last)
-        self.best = max(self.best, self.last, key=lambda keyframe: keyframe.clarity)
+        self.best = max(self.best, self.last, key=lambda keyframe: keyframe.sighting.clarity)
         return True
 
     def _record(self, sample: Sample, placement: Placement) -> Keyframe:
         sighting = Sighting.of(sample, placement)
-        self.count += 1
+        self.glimpses.append(Glimpse(sighting.time_s, sighting.ink))
         if self._keep.ticks(sample.time_s):
             self.sightings.append(sighting)
         if len(self.sightings) > MAX_SIGHTINGS:
             self.sightings = self.sightings[::2]
             self._keep.fps /= 2
-        return Keyframe(sighting, sample.rgb, _clarity(sighting.card))
+        return Keyframe(sighting, sample.rgb)
 
 
 def _clarity(card: Rgb) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 
 from tiltproof.arrays import Array, Corners, Rgb
 from tiltproof.document.canvas import HEIGHT, WIDTH, Placement, Pyramid, homography_between, outline, project
-from tiltproof.document.card import Scene, Timeline, Trace, TrackedCard
+from tiltproof.document.card import Glimpse, Scene, Timeline, Trace, TrackedCard
 from tiltproof.document.finder import Document, find_documents, find_portrait
 from tiltproof.document.framing import Finder, Framing, agreed_framing
 from tiltproof.document.pose import pose_of
@@ -37,7 +37,7 @@ def track_card(
     if not tracks:
         return None
     track, *rivals = tracks
-    best = track.best.sighting
+    best = track.exemplar()
     if rectified:
         framing, corners_xy = Framing(outline(WIDTH, HEIGHT), 1, False), outline(*best.picture_wh)
     else:
@@ -57,17 +57,18 @@ def track_card(
         seen_s=track.seen_s,
         rival_s=sum(rival.seen_s for rival in rivals if _is_another_front(rival)),
     )
-    return _card(track.sightings, trace, sampler.timeline, footage.is_photo)
+    return _card(track.sightings, track.glimpses, trace, sampler.timeline, footage.is_photo)
 
 
 def retrace_card(footage: Footage, trace: Trace) -> TrackedCard:
-    """The card that `track_card` gave for the same footage, without the search."""
+    """The card that `track_card` gave for the same footage, without the search, unless it was thinned."""
     sampler = Sampler(footage.frames())
     placements = dict(zip(trace.times_s, map(Placement, trace.homographies, trace.bends), strict=True))
     sightings = [
         Sighting.of(sample, placements[sample.time_s]) for sample in sampler if sample.time_s in placements
     ]
-    return _card(sightings, trace, sampler.timeline, footage.is_photo)
+    glimpses = [Glimpse(sighting.time_s, sighting.ink) for sighting in sightings]
+    return _card(sightings, glimpses, trace, sampler.timeline, footage.is_photo)
 
 
 def _whole_picture(rgb: Rgb, time_s: float) -> list[Document]:
@@ -96,10 +97,12 @@ def _is_another_front(track: Track) -> bool:
     return track.count >= MIN_RIVAL_FRAMES and find_portrait(track.best.sighting.card) is not None
 
 
-def _card(sightings: list[Sighting], trace: Trace, timeline: Timeline, is_photo: bool) -> TrackedCard:
+def _card(
+    sightings: list[Sighting], glimpses: list[Glimpse], trace: Trace, timeline: Timeline, is_photo: bool
+) -> TrackedCard:
     sightings = _reframed(sightings, trace.corners_on_canvas)
     scene = None if trace.rectified else _scene(sightings)
-    return TrackedCard([sighting.card for sighting in sightings], trace, scene, timeline, is_photo)
+    return TrackedCard([sighting.card for sighting in sightings], glimpses, trace, scene, timeline, is_photo)
 
 
 def _reframed(sightings: list[Sighting], corners_on_canvas: Corners) -> list[Sighting]:

@@ -92,9 +92,7 @@ def _standardised(measure: Measure, raw: np.ndarray, shipped: Norm | None) -> tu
     """The centre and spread of `raw`, and each clip's standard score among the others."""
     count = int(np.isfinite(raw).sum())
     if shipped is None and count < MIN_CLIPS_UNSHIPPED:
-        message = (
-            f"Calibrating '{measure.check}' takes genuine clips of at least {MIN_CLIPS_UNSHIPPED} holders."
-        )
+        message = f"'{measure.check}' gave a score for too few clips to be calibrated."
         raise TiltproofError("too_few_clips", message)
     weight, centre, spread = (SHIPPED_WEIGHT, shipped.centre, shipped.spread) if shipped else (0, 0.0, 0.0)
     total, squares = weight * centre + np.nansum(raw), weight * (centre**2 + spread**2) + np.nansum(raw**2)

@@ -50,6 +50,8 @@ def enroll(
         try:
             return observe(given, all_methods, limits)[0]
         except TiltproofError as error:
+            if error.code == "not_found":  # a mistyped path must not pass for a smaller enrolment
+                raise TiltproofError("not_found", f"{name_of(given.source)} does not exist.") from error
             return LeftOut.unreadable(name_of(given.source), error)
 
     outcomes = []

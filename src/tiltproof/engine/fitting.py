@@ -10,11 +10,11 @@ from tiltproof.checks.continuity import Continuity
 from tiltproof.checks.hologram.learning import DesignLearner
 from tiltproof.checks.hologram.liveness import Liveness
 from tiltproof.checks.method import Method, Scorer
-from tiltproof.engine.calibration import Scores, calibrate
+from tiltproof.engine.calibration import MIN_CLIPS_UNSHIPPED, Scores, calibrate
 from tiltproof.engine.flaws import flaws_of
 from tiltproof.engine.inputs import in_parallel
 from tiltproof.engine.observation import Observation
-from tiltproof.engine.panel import findings_of
+from tiltproof.engine.panel import BUILT_IN, findings_of
 from tiltproof.engine.profile import Enrolment, LeftOut, Profile
 from tiltproof.engine.result import Reason
 from tiltproof.errors import TiltproofError
@@ -29,6 +29,10 @@ class EnrolmentError(TiltproofError):
     """No profile could be made. `left_out` says what was wrong with each clip."""
 
     left_out: Sequence[LeftOut] = ()
+
+    def leaving_out(self, clips: Sequence[LeftOut]) -> "EnrolmentError":
+        self.left_out = clips
+        return self
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,12 @@ def fit_methods(outcomes: Iterable[Observation | LeftOut], methods: Sequence[Met
     if unlike:
         _require_some(clips, left_out, from_artwork)
         scorers, held_out = _cross_fitted(clips, methods, from_artwork)
+    # One holder is left out as the rate is measured.
+    if len({clip.holder for clip in clips}) <= MIN_CLIPS_UNSHIPPED and set(map(type, scorers)) - set(
+        BUILT_IN
+    ):
+        message = f"An added method takes usable clips of at least {MIN_CLIPS_UNSHIPPED + 1} holders."
+        raise EnrolmentError("too_few_clips", message).leaving_out(left_out)
     tested = [(clip.holder, scores) for clip, scores in zip(clips, held_out, strict=True) if scores]
     return Fit(scorers, tested, len(clips), from_artwork, left_out, len(copies) + len(unlike))
 
@@ -129,8 +139,7 @@ def _require_some(clips: Sequence[Observation], left_out: Sequence[LeftOut], fro
         error = EnrolmentError("no_hologram", message)
     else:
         error = EnrolmentError("no_usable_clips", "No clip is usable, or the clips do not show one design.")
-    error.left_out = left_out
-    raise error
+    raise error.leaving_out(left_out)
 
 
 def _cross_fitted(

@@ -39,6 +39,10 @@ class Panel:
 
     @classmethod
     def of(cls, profile: Profile | None, own_scorers: Sequence[type[Scorer]]) -> "Panel":
+        if unused := [own.name for own in own_scorers if not profile or own.name not in profile.states]:
+            raise TiltproofError(
+                "usage", f"'{unused[0]}' can run only with a profile that was enrolled with it."
+            )
         if profile is None:
             scorers = [Liveness(), Continuity()]
             return cls(scorers, calibrate(scorers, [], DEFAULT_FALSE_REJECT_RATE), NO_PROFILE, [])

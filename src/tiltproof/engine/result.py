@@ -1,4 +1,4 @@
-"""The one result type of Python, the command line and HTTP."""
+"""The one result type of Python and the command line."""
 
 from typing import Literal
 

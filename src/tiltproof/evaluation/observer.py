@@ -49,9 +49,11 @@ class Observer:
         footage = Levelled(capture, self.levelling)
         if trace := _load(path):
             card: TrackedCard | None = retrace_card(footage, trace)
-        elif card := track_card(footage, rectified=entry.rectified, find=self._by_markup(capture, entry)):
-            with replacing(path) as draft:
-                np.savez(draft, **asdict(card.trace))
+        else:
+            card = track_card(footage, rectified=entry.rectified, find=self._by_markup(capture, entry))
+            if card and len(card.frames) == len(card.glimpses):  # a thinned trace would lose glimpses
+                with replacing(path) as draft:
+                    np.savez(draft, **asdict(card.trace))
         return card and replace(card, is_region=entry.region_only)
 
     def _by_markup(self, capture: Capture, entry: Entry) -> Finder | None:

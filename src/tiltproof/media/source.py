@@ -85,6 +85,10 @@ def reading() -> Iterator[None]:
         yield
     except (FileNotFoundError, NotADirectoryError) as error:
         raise TiltproofError("not_found", "There is no such file or folder.") from error
+    except IsADirectoryError as error:
+        raise TiltproofError(
+            "unreadable", "This is a folder, and no video or photo was read from it."
+        ) from error
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error)
         raise TiltproofError("unreadable", f"The input cannot be read: {cause.rstrip('.')}.") from error

@@ -50,6 +50,12 @@ def photo_replacement(specimen: Specimen, rng: Generator) -> Presentation:
     return Presentation.of(_with_other_portrait(specimen, rng, opacity=1, hologram_left=0))
 
 
+def face_replacement(specimen: Specimen, rng: Generator) -> Presentation:
+    """An oval sticker over the face alone, which leaves the rim of the portrait live."""
+    share = rng.uniform(0.6, 0.85)
+    return Presentation.of(_with_other_portrait(specimen, rng, opacity=1, hologram_left=0, oval=share))
+
+
 def transparent_photo(specimen: Specimen, rng: Generator) -> Presentation:
     return Presentation.of(
         _with_other_portrait(specimen, rng, opacity=0.75, hologram_left=rng.uniform(0.3, 0.6))
@@ -184,13 +190,17 @@ def _portrait_pixels(specimen: Specimen) -> tuple[slice, slice]:
     return slice(top, bottom), slice(left, right)
 
 
-def _with_other_portrait(specimen: Specimen, rng: Generator, opacity: float, hologram_left: float) -> Surface:
+def _with_other_portrait(
+    specimen: Specimen, rng: Generator, opacity: float, hologram_left: float, oval: float = 2
+) -> Surface:
+    """`oval` is the size of what is covered, as a share of the portrait."""
     where, picture = _portrait_pixels(specimen), specimen.surface.print.copy()
     height, width = picture[where].shape[:2]
     other = draw_portrait(int(rng.integers(2**31)), (width, height))
-    picture[where] = cv2.addWeighted(other, opacity, picture[where], 1 - opacity, 0)
+    covered = np.hypot(np.linspace(-1, 1, width), np.linspace(-1, 1, height)[:, None]) < oval
+    picture[where][covered] = cv2.addWeighted(other, opacity, picture[where], 1 - opacity, 0)[covered]
     shown = np.ones(picture.shape[:2], np.float32)
-    shown[where] = hologram_left
+    shown[where][covered] = hologram_left
     return replace(
         specimen.surface,
         print=picture,
@@ -233,6 +243,7 @@ ATTACKS: dict[str, Species] = {
     "transparent_photo": transparent_photo,
     "faceted_cutout": foil_on_copy(faceted_foil, _exact_cut),
     "foiled_portrait": foiled_portrait,
+    "face_replacement": face_replacement,
     "bait_and_switch": bait_and_switch,
 }
 SPECIES: dict[str, Species] = {"genuine": genuine, **ATTACKS}
@@ -241,5 +252,6 @@ ON_THE_PORTRAIT = (
     "photo_replacement",
     "transparent_photo",
     "foiled_portrait",
+    "face_replacement",
 )  # only an overlay can show these
 NEED_A_SCENE = ("spliced",)  # rectifying hides the jump

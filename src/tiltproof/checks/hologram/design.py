@@ -11,8 +11,9 @@ from tiltproof.checks.hologram.elements import MAX_SPOTS, Elements
 from tiltproof.checks.hologram.flashes import MAP_SHAPE, Flashes, flashes_of
 from tiltproof.checks.hologram.liveness import AMPLE_SHARE
 from tiltproof.checks.hologram.overlay import Overlay, find_overlay
-from tiltproof.checks.hologram.tracing import Tracing, evened
-from tiltproof.checks.method import Doubt, Finding, Measure, Remark, Scorer, State
+from tiltproof.checks.hologram.portrait import DEAD_PORTRAIT, covers_face, portrait_finding
+from tiltproof.checks.hologram.tracing import RECOGNISED_LEAK, Tracing, evened
+from tiltproof.checks.method import Doubt, Finding, Measure, Scorer, State
 from tiltproof.document.appearance import MAP_WH, portrait_of
 from tiltproof.document.card import TrackedCard
 from tiltproof.document.detail import band_passed, correlation
@@ -41,28 +42,8 @@ WRONG_ELEMENTS = Measure(
     resolution=0.13,
     needs_flashes=True,
 )
-DEAD_PORTRAIT = Measure(
-    "portrait",
-    "dead_portrait",
-    "The hologram does not show over the face as it does elsewhere: the portrait may have been replaced.",
-    ceiling=0.5,
-    resolution=0.12,
-    needs_flashes=True,
-)
 FAINT = Doubt("faint_hologram", "The hologram barely showed. Turn on the torch, and tilt further each way.")
-GLIMPSED = Doubt(
-    "portrait_barely_lit",
-    "The hologram barely showed over the face. Tilt further, in every direction.",
-    lambda measure: measure is DEAD_PORTRAIT,
-)
-UNPROTECTED = Remark(
-    "portrait_unprotected", "The portrait is unprotected: the hologram covers no face on this side."
-)
 
-HALF_LIVE = 0.12  # of the liveness elsewhere
-GLIMPSE = 0.05
-MIN_OVER_FACE_PX = 40  # less of a design than this cannot vouch for a face
-RECOGNISED_LEAK = 0.4  # the residue of a print lies in the gaps as much as on the strokes
 WELL_SHOWN = 0.2  # a small design can be plainly lit, though little of the card flashes
 
 
@@ -102,7 +83,7 @@ class Design(Scorer):
             pictures={"expected": overlay.on_clip(self.strokes)},
             doubt=FAINT if is_recognised and is_faint else None,
         )
-        findings = [design, _portrait_finding(tracing, self._portrait_box(view, overlay), overlay)]
+        findings = [design, portrait_finding(tracing, self._portrait_box(view, overlay), overlay)]
         # Kinships mean nothing unless the flashes lie on the design.
         if self.elements and 1 - likeness < WRONG_DESIGN.ceiling:
             agreement = self.elements.agreement(view.flashes, overlay)
@@ -110,6 +91,10 @@ class Design(Scorer):
                 Finding("dynamics", {WRONG_ELEMENTS.code: 1 - agreement}, {"element_agreement": agreement})
             )
         return findings
+
+    @property
+    def protects_portrait(self) -> bool:
+        return covers_face(evened(self.strokes), self.portrait)
 
     def state(self) -> State:
         arrays = {"strokes": cv2.convertScaleAbs(self.strokes, alpha=255)}
@@ -148,29 +133,3 @@ class Design(Scorer):
         if np.any(end - start < 0.6 * np.subtract(self.portrait[2:], self.portrait[:2])):
             return self.portrait
         return float(start[0]), float(start[1]), float(end[0]), float(end[1])
-
-
-def _portrait_finding(tracing: Tracing, portrait: Box | None, overlay: Overlay) -> Finding:
-    face, around = _oval(portrait, 0.9), 1 - _oval(portrait, 1.3)
-    if (tracing.strokes * face).sum() < MIN_OVER_FACE_PX:
-        return Finding("portrait", note=UNPROTECTED)
-    # Foil on a new portrait is live too, but it does not keep to the strokes.
-    fidelity = 1 - tracing.leak(face)
-    liveness = min(tracing.shown(face) / (max(tracing.shown(around), 0) + 0.02), fidelity)
-    deadness = HALF_LIVE / (HALF_LIVE + liveness) if liveness > 0 else 1 - liveness
-    is_glimpsed = fidelity > 1 - RECOGNISED_LEAK and GLIMPSE < liveness < 2 * HALF_LIVE
-    return Finding(
-        "portrait",
-        {DEAD_PORTRAIT.code: deadness},
-        evidence={"liveness_over_face": liveness},
-        pictures={"face": overlay.on_clip(face)},
-        doubt=GLIMPSED if is_glimpsed else None,
-    )
-
-
-def _oval(box: Box | None, scale: float) -> Array:
-    mask = np.zeros(MAP_SHAPE, np.float32)
-    if box:
-        start, end = np.reshape(box, (2, 2)) * MAP_WH
-        cv2.ellipse(mask, (tuple((start + end) / 2), tuple(scale * (end - start)), 0), 1, cv2.FILLED)
-    return mask

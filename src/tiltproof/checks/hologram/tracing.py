@@ -7,6 +7,7 @@ from tiltproof.arrays import Array
 from tiltproof.document.detail import band_passed
 
 GAP = 0.15  # of an evened stroke
+RECOGNISED_LEAK = 0.4  # the residue of a print lies in the gaps as much as on the strokes
 REACH_PX = 3  # a gap is compared with the strokes this near
 
 

@@ -26,5 +26,5 @@ def test_the_rate_holds_for_all_checks_together(asked):
 
 
 def test_a_method_with_no_shipped_distribution_needs_clips():
-    with pytest.raises(TiltproofError, match="at least 5"):
+    with pytest.raises(TiltproofError, match="too few clips"):
         calibrate([Eight()], clips(np.random.default_rng(0), 4), 0.02)

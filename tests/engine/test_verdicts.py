@@ -30,11 +30,19 @@ def test_a_genuine_card_in_a_scene_is_genuine(light, studio, verifier):
     assert np.abs(np.array(result.document.corners) - truth_xy).max() < 10
 
 
-@pytest.mark.parametrize("species", sorted(set(ATTACKS) - LEFT_TO_FORENSICS - {"spliced"}))
+@pytest.mark.parametrize(
+    "species", sorted(set(ATTACKS) - LEFT_TO_FORENSICS - {"spliced", "face_replacement"})
+)
 def test_an_attack_is_called_one(species, studio, verifier):
     result = verifier.verify(studio.rectified(species), rectified=True)
     assert result.verdict == "attack"
     assert 0.5 < result.score < 1
+
+
+def test_a_sticker_on_the_face_is_never_genuine(studio, verifier):
+    clips = [studio.rectified("face_replacement", holder=holder) for holder in (1, 2, 3)]
+    reasons = {tuple(codes(verifier.verify(clip, rectified=True))) for clip in clips}
+    assert ("portrait_barely_lit",) in reasons <= {("portrait_barely_lit",), ("dead_portrait",)}
 
 
 def test_a_splice_is_a_cut(studio, verifier):

@@ -40,7 +40,10 @@ class Doubt(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
-    """What a scorer found for one check. With no scores the check did not run, and `note` says why."""
+    """What a scorer found for one check.
+
+    With no scores the check did not run. A score of NaN asks for another capture. `note` says why.
+    """
 
     check: str
     scores: Mapping[str, float] = field(default_factory=dict)  # by measure code

@@ -61,7 +61,8 @@ def judge(
     if len(excesses) < len(raw) or any(
         c.status == "not_run" for name, c in checks.items() if name not in OPTIONAL_CHECKS
     ):
-        return Judgement("retry", None, [INCOMPLETE], checks)
+        causes = [_reason(f.note) for f in findings if f.note and any(map(math.isnan, f.scores.values()))]
+        return Judgement("retry", None, causes or [INCOMPLETE], checks)
     return Judgement(
         "genuine", score, [_reason(finding.note) for finding in findings if finding.note], checks
     )

@@ -1,5 +1,7 @@
 """Is the design live over the face, given how live it is elsewhere?"""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -36,7 +38,6 @@ MIN_OVER_HEAD_PX = 40  # less of a design than this cannot vouch for a portrait
 MIN_OVER_FACE_PX = 150
 HALF_LIVE = 0.12  # of the liveness elsewhere
 GLIMPSE = 0.05
-AMPLE = 0.45
 
 
 def covers_face(strokes: Array, portrait: Box | None) -> bool:
@@ -55,17 +56,21 @@ def portrait_finding(tracing: Tracing, portrait: Box | None, overlay: Overlay) -
         return min(tracing.shown(oval) / elsewhere, fidelity), fidelity
 
     is_covered = covers_face(tracing.strokes, portrait)
-    over_head = measured(head)
-    liveness, fidelity = min(over_head, measured(_oval(portrait, FACE))) if is_covered else over_head
+    liveness, fidelity = measured(head)
+    pictures = {"face": overlay.on_clip(head)}
+    if is_covered and measured(_oval(portrait, FACE))[0] < HALF_LIVE < liveness:
+        # A sticker on the face looks just like a tilt that lit only the rim.
+        note = Remark(GLIMPSED.code, GLIMPSED.message)
+        return Finding("portrait", {DEAD_PORTRAIT.code: math.nan}, pictures=pictures, note=note)
     deadness = HALF_LIVE / (HALF_LIVE + liveness) if liveness > 0 else 1 - liveness
     is_glimpsed = fidelity > 1 - RECOGNISED_LEAK and GLIMPSE < liveness < 2 * HALF_LIVE
     return Finding(
         "portrait",
         {DEAD_PORTRAIT.code: deadness},
         evidence={"liveness_over_face": liveness},
-        pictures={"face": overlay.on_clip(head)},
+        pictures=pictures,
         note=None if is_covered else PARTLY_PROTECTED,
-        doubt=GLIMPSED if is_glimpsed or over_head[0] > AMPLE else None,
+        doubt=GLIMPSED if is_glimpsed else None,
     )
 
 

@@ -15,7 +15,7 @@ from tiltproof.document.tracking import track_card
 from tiltproof.media import open_capture
 from tiltproof.simulate.truth import tracking_error_px
 
-PLAN = Plan(seed=7, designs=6, enrol=4, genuine=0, per_species=0, short_side_px=1080, fps=5)
+PLAN = Plan(seed=8, designs=6, enrol=4, genuine=0, per_species=0, short_side_px=1080, fps=5)
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from studio import shot
 
+from tiltproof.document.finder import find_documents
 from tiltproof.document.tracking import retrace_card, track_card
 from tiltproof.media import open_capture
 from tiltproof.simulate.clips import write_video
@@ -36,6 +37,22 @@ def test_a_card_is_found_again_after_a_blackout_and_after_focus_hunting(tmp_path
     assert len(card.frames) >= 23
     assert card.trace.rival_s == 0
     assert tracking_error_px(card.trace, planned.camera()) < 1
+
+
+def test_a_wrong_first_outline_is_put_right(studio):
+    def find(rgb, time_s):
+        (found,) = find_documents(rgb)
+        return [
+            replace(
+                found,
+                corners_xy=found.corners_xy + (time_s == 0) * np.array([[0, 0], [0, 0], [0, -50], [0, -50]]),
+            )
+        ]
+
+    with open_capture(studio.scene(holder=2)) as capture:
+        card = track_card(capture, find=find)
+    assert card.frames[5][-30:-10, 100:-100].min() > 0  # no part of the card is left black
+    assert tracking_error_px(card.trace, shot(holder=2).camera()) < 0.5
 
 
 def test_tilt_is_measured(studio):

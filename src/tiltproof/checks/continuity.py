@@ -36,6 +36,7 @@ HALF_REPEATED = 0.2  # of the moving frames
 FACE_FRAMES = 3  # another portrait stays put; a flash or a shadow does not
 SLOW_FRAME_S = 0.11  # with frames further apart, a jerk of the hand can look like a cut
 LURCH_DEG = 3
+MAX_TILT_STEP = 4.5  # a flick of the wrist steps as far as a cut, but the picture does not jump
 LOOP_PROBES = 48
 
 
@@ -166,6 +167,8 @@ def _largest_jump(pictures: Array, card: TrackedCard) -> tuple[float, float]:
     jumps = steps / (around + 0.25) * _lurch(card, times_s[1:])
     if usual_s > SLOW_FRAME_S:
         jumps /= 1.5
+    else:
+        jumps += np.maximum(jumps - 1, 0) * (_tilt_step(card, times_s[1:]) - 1)
     return float(jumps.max()), float(times_s[jumps.argmax() + 1])
 
 
@@ -180,6 +183,22 @@ def _lurch(card: TrackedCard, times_s: Array) -> Array | float:
     after = np.searchsorted(card.times_s, times_s).clip(1, len(kinks_deg) - 1)
     lurch: Array = np.minimum(np.maximum(kinks_deg[after - 1], kinks_deg[after]) / LURCH_DEG, 1)
     return lurch
+
+
+def _tilt_step(card: TrackedCard, times_s: Array) -> Array | float:
+    """At each time, how many times further than usual the tilt steps aside. It confirms a slight jump."""
+    if card.scene is None or len(card.times_s) < 12:
+        return 1.0
+    waits_s = np.diff(card.times_s)
+    rates = np.diff(card.scene.tilt_deg, axis=0) / waits_s[:, None]
+    steps_deg = np.linalg.norm(np.diff(rates, 2, axis=0), axis=1) * waits_s[1:-1] / 2
+    # A step also disturbs the intervals beside it, so those are skipped.
+    nearby_deg = np.convolve(steps_deg, [0.25, 0.25, 0, 0, 0, 0.25, 0.25], "same")
+    ratios = np.pad(steps_deg / (np.maximum(nearby_deg, np.quantile(steps_deg, 0.75)) + 0.3), 1)
+    is_gap = np.convolve(waits_s > 2 / SAMPLE_FPS, np.ones(3), "same") > 0
+    interval = (np.searchsorted(card.times_s, times_s) - 1).clip(0, len(ratios) - 1)
+    step: Array = np.where(is_gap, 1, ratios.clip(1, MAX_TILT_STEP))[interval]
+    return step
 
 
 def _repeated_share(pictures: Array, timeline: Timeline) -> float:

@@ -18,6 +18,7 @@ from tiltproof.document.track import Sighting, Track
 from tiltproof.media import Frame
 
 MIN_RIVAL_FRAMES = 4  # fewer may be a blurred or dazzled view of the same card
+MISFRAMED_PX = 30  # of the canvas
 
 
 class Footage(Protocol):
@@ -42,6 +43,9 @@ def track_card(
         framing, corners_xy = Framing(outline(WIDTH, HEIGHT), 1, False), outline(*best.picture_wh)
     else:
         framing = agreed_framing(track, find)
+        if np.abs(framing.corners_on_canvas - outline(WIDTH, HEIGHT)).max() > MISFRAMED_PX:
+            track = _followed_again(footage, track.sightings[0], framing.corners_on_canvas, find)
+            best, framing = track.exemplar(), replace(framing, corners_on_canvas=outline(WIDTH, HEIGHT))
         corners_xy = project(best.placement.homography, framing.corners_on_canvas)
     trace = Trace(
         times_s=np.array([sighting.time_s for sighting in track.sightings]),
@@ -90,6 +94,16 @@ def _follow(sampler: Sampler, find: Finder) -> tuple[list[Track], int]:
             tracks = [*tracks[:2], Track(sample, grey, documents)]
         tracks.sort(key=lambda track: -track.count)
     return tracks, sampled
+
+
+def _followed_again(footage: Footage, first: Sighting, corners_on_canvas: Corners, find: Finder) -> Track:
+    """From a better outline: the first one cut off part of the card, or took in what lay behind it."""
+    start = Document(project(first.placement.homography, corners_on_canvas), confidence=1.0, portrait=None)
+
+    def find_from_start(rgb: Rgb, time_s: float) -> list[Document]:
+        return find(rgb, time_s) if time_s > first.time_s else [start] * (time_s == first.time_s)
+
+    return _follow(Sampler(footage.frames()), find_from_start)[0][0]
 
 
 def _is_another_front(track: Track) -> bool:

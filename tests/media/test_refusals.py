@@ -33,7 +33,7 @@ def with_codec(folder, tag):
         (lambda folder: b"%PDF-1.7\n\x80", "a PDF"),
         (lambda folder: b"<html>403 Forbidden</html>", "is text"),
         (lambda folder: bytes(range(256)), "not a video or photo"),
-        (lambda folder: folder, "directory"),
+        (lambda folder: folder, "a folder"),
         (lambda folder: "nul\0.mp4", "null"),
         (lambda folder: io.StringIO("text"), "open as text"),
         (sound_only, "audio only"),

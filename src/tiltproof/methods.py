@@ -1,19 +1,52 @@
-"""Finds a method by name."""
+"""Finds methods by name."""
 
 import pkgutil
 import sys
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tiltproof.checks.published.scorers import PUBLISHED
 from tiltproof.errors import TiltproofError
+from tiltproof.training.published.presets import Settings
+
+__all__ = ["ALL_PUBLISHED", "SCORERS", "Settings", "find_method", "find_methods"]
+
+SCORERS = {scorer.name: scorer for scorer in PUBLISHED}
+ALL_PUBLISHED = "published"
+# Named, not imported: all but the first need torch.
+TRAINERS = {
+    "midv-holo": "baseline:BaselineTrainer",
+    "wsl": "wsl:WslTrainer",
+    "holoverif": "holoverif:HoloVerifTrainer",
+    "span": "span:SpanTrainer",
+    "msm": "msm:MsmTrainer",
+}
 
 
-def find_method(name: str) -> Any:
-    """Import `module:Class`, also from the working folder. Only the user names a module, never a profile."""
-    if ":" not in name:
-        raise TiltproofError(
-            "unknown_method", f"There is no method '{name}'. Name one of your own as module:Class."
+def find_methods(names: Sequence[str], settings: Settings | None = None) -> list[Any]:
+    """Example: `enroll(clips, methods=find_methods(["span", "msm"]))`."""
+    if (
+        settings
+        and replace(settings, checkpoints=None) != Settings()
+        and not {ALL_PUBLISHED, *SCORERS} & set(names)
+    ):
+        raise TiltproofError("usage", "Training options need a published method, as in --method span.")
+    each = (one for name in names for one in (SCORERS if name == ALL_PUBLISHED else [name]))
+    return [find_method(name, settings) for name in dict.fromkeys(each)]
+
+
+def find_method(name: str, settings: Settings | None = None) -> Any:
+    """A published method, or `module:Class`, also from the working folder. A profile never names a module."""
+    if name in SCORERS:
+        trainer = pkgutil.resolve_name(
+            f"tiltproof.training.published.{TRAINERS[name.removesuffix('-attacks')]}"
         )
+        return trainer(SCORERS[name], settings or Settings())
+    if ":" not in name:
+        message = f"There is no method '{name}'. Choose from {', '.join(SCORERS)}, or name a module:Class."
+        raise TiltproofError("unknown_method", message)
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
     try:

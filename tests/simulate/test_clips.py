@@ -58,7 +58,7 @@ def test_the_command_writes_a_dataset_and_films_only_what_is_missing(tmp_path):
     assert (enrolled.fold, enrolled.is_attack, attack.fold, attack.species) == (
         "train",
         False,
-        "test",
+        "design-0",
         "laser",
     )
     assert attack.simulated and attack.rectified

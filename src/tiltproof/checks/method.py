@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, Protocol, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, runtime_checkable
 
 from pydantic import JsonValue
 
 from tiltproof.arrays import Array
 from tiltproof.document.card import TrackedCard
+
+Scores = Mapping[str, float]  # one clip's raw scores, by measure code
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class Scorer:
     name: ClassVar[str]
     version: ClassVar[int] = 1  # raise it whenever raw scores change: stored calibrations then stop applying
     measures: ClassVar[Sequence[Measure]]
+    is_dense: ClassVar[bool] = False  # whether it wants the card at 15 frames a second, not 6
 
     @classmethod
     def view(cls, card: TrackedCard) -> Any:
@@ -91,11 +94,40 @@ class Scorer:
 
 
 class Method(Protocol):
-    """Whatever enrolment can fit: a `Scorer` class itself, or an object that trains one."""
+    """Whatever enrolment can learn from. It is also a `Fitter` or a `Trainer`."""
 
     @property
     def name(self) -> str: ...
 
     def view(self, card: TrackedCard, /) -> Any: ...
 
+
+@runtime_checkable
+class Fitter(Method, Protocol):
+    """Quick enough to fit once for each fold: a `Scorer` class itself, or an object that makes one."""
+
     def fit(self, views: Sequence[Any], /) -> Scorer: ...
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A trainer's views. No holder of `held_out` is in the others."""
+
+    genuine: Sequence[Any]
+    attacks: Sequence[Any]  # none, unless it learns from attacks
+    held_out: Sequence[Any]
+    fitted: Sequence[Scorer]  # the scorers of the fitters, the design among them
+    shared: dict[str, Any]  # one for all trainers of an enrolment
+
+
+@runtime_checkable
+class Trainer(Method, Protocol):
+    """Trained once."""
+
+    @property
+    def learns_from_attacks(self) -> bool: ...
+
+    def prepare(self) -> None: ...
+
+    def train(self, lesson: Lesson, /) -> tuple[Scorer, list[Scores]]:
+        """The scorer, and the scores of the held-out clips."""

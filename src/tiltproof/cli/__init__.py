@@ -15,7 +15,14 @@ from tiltproof.cli.terminal import EXIT_ERROR, complain
 from tiltproof.cli.verify import verify
 from tiltproof.errors import TiltproofError
 
-EXTRAS = {"matplotlib": "eval", "timm": "train", "torch": "train"}
+EXTRAS = {
+    "matplotlib": "eval",
+    "onnx": "train",
+    "onnxscript": "train",
+    "timm": "train",
+    "transformers": "train",
+    "torch": "train",
+}
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None

@@ -8,6 +8,7 @@ import typer
 
 from tiltproof.cli.options import Artwork, FramesFps, LimitSettings, Methods, Rectified, limits_from
 from tiltproof.cli.terminal import printable, progress_bar, stdout, tell
+from tiltproof.cli.training_options import Backbones, Preset, Region, Steps, settings_from
 from tiltproof.errors import TiltproofError
 
 if TYPE_CHECKING:
@@ -31,25 +32,37 @@ def enroll(
     frames_fps: FramesFps = None,
     rectified: Rectified = False,
     methods: Methods = None,
+    preset: Preset = None,
+    region: Region = None,
+    backbones: Backbones = None,
+    steps: Steps = None,
+    checkpoints: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save training here as it goes, and resume from it.")
+    ] = None,
     limits: LimitSettings = None,
 ) -> None:
     """Learn one side of one type of document from genuine clips, or from its hologram's artwork."""
     from tiltproof.engine import enrolment
     from tiltproof.engine.fitting import EnrolmentError
     from tiltproof.engine.profile import may_be_replaced
-    from tiltproof.methods import find_method
+    from tiltproof.methods import find_methods
 
     # `enroll -o *.mp4` must not cost the user a clip.
     if output.exists() and not may_be_replaced(output):
         raise TiltproofError("usage", f"{output} exists and is not a profile. Choose another name for -o.")
+    chosen = find_methods(methods or [], settings_from(preset, region, backbones, steps, checkpoints))
+    genuine, attacks = _clips(inputs or [], frames_fps, rectified)
+    if attacks and not any(getattr(method, "learns_from_attacks", False) for method in chosen):
+        tell(f"Skipped {len(attacks)} rows that are labelled as attacks.")
     try:
         with progress_bar("Enrolling") as advance:
             profile = enrolment.enroll(
-                list(_clips(inputs or [], frames_fps, rectified)),
+                genuine,
                 artwork=artwork,
                 false_reject_rate=false_reject_rate,
                 no_hologram=no_hologram,
-                methods=[find_method(name) for name in methods or []],
+                methods=chosen,
+                attacks=attacks,
                 frames_fps=frames_fps,
                 rectified=rectified,
                 limits=limits_from(limits),
@@ -68,6 +81,8 @@ def summary(profile: "Profile") -> Iterator[str]:
     sources = [f"{enrolment.clips} clip{'s' * (enrolment.clips != 1)}"] * (enrolment.clips > 0)
     yield f"Enrolled from {' and '.join(sources + ['the artwork'] * enrolment.from_artwork)}."
     yield from _blind_spots(profile)
+    if enrolment.networks:
+        yield f"It holds networks trained on the holders' pictures: {', '.join(enrolment.networks)}."
     asked = f"{100 * enrolment.asked_rate:g}%"
     if not enrolment.tested:
         yield "False-reject rate: not measured, which takes clips of at least two holders."
@@ -96,22 +111,26 @@ def _blind_spots(profile: "Profile") -> Iterator[str]:
         yield "Which parts light together was not learned, so the same shape cut from foil can pass."
 
 
-def _clips(inputs: Iterable[str], frames_fps: float | None, rectified: bool) -> "Iterator[str | Input]":
+def _clips(
+    inputs: Iterable[str], frames_fps: float | None, rectified: bool
+) -> "tuple[list[str | Input], list[Input]]":
+    """The genuine clips, and the attacks that manifests list."""
     from tiltproof import Input
     from tiltproof.datasets.manifest import read_manifest
 
+    genuine: list[str | Input] = []
+    attacks: list[Input] = []
     for given in inputs:
         if Path(given).suffix.lower() not in (".csv", ".tsv", ".txt"):
-            yield given
+            genuine.append(given)
             continue
         entries = read_manifest(Path(given), frames_fps=frames_fps, rectified=rectified)
-        genuine = [entry for entry in entries if not entry.is_attack]
-        if len(genuine) < len(entries):
-            tell(f"Skipped {len(entries) - len(genuine)} rows of {given} that are labelled as attacks.")
-        if len(types := {entry.document_type for entry in genuine} - {None}) > 1:
+        if len(types := {entry.document_type for entry in entries if not entry.is_attack} - {None}) > 1:
             raise TiltproofError("usage", f"{given} lists {len(types)} document types. A profile holds one.")
-        for entry in genuine:
-            yield Input(entry.path, entry.frames_fps, entry.rectified, entry.holder)
+        for entry in entries:
+            clip = Input(entry.path, entry.frames_fps, entry.rectified, entry.holder)
+            (attacks if entry.is_attack else genuine).append(clip)
+    return genuine, attacks
 
 
 def _name_left_out(clips: "Iterable[LeftOut]") -> None:

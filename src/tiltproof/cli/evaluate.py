@@ -1,13 +1,16 @@
 """`tiltproof evaluate`."""
 
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from tiltproof.cli.options import Artwork, FramesFps, LimitSettings, Methods, Rectified, limits_from
 from tiltproof.cli.terminal import printable, progress_bar, stdout, tell
+from tiltproof.cli.training_options import Backbones, Preset, Region, Steps, settings_from
+from tiltproof.errors import TiltproofError
 
 if TYPE_CHECKING:
     from tiltproof.evaluation.tables import Table
@@ -24,6 +27,13 @@ def evaluate(
         Path, typer.Option("--output", "-o", metavar="DIR", help="Where to write, and resume.")
     ],
     methods: Methods = None,
+    preset: Preset = None,
+    region: Region = None,
+    backbones: Backbones = None,
+    steps: Steps = None,
+    protocol_name: Annotated[
+        Literal["paper"] | None, typer.Option("--protocol", help="Run as Pouliquen et al. did.")
+    ] = None,
     splits: Annotated[Path | None, typer.Option(metavar="DIR", help="MIDV-Holo's official folds.")] = None,
     enrol_clips: Annotated[
         list[int] | None, typer.Option(min=1, metavar="N", help="Enrol at most N clips. May be repeated.")
@@ -39,9 +49,21 @@ def evaluate(
 ) -> None:
     """Enrol, calibrate and test over folds that share no holder, and write scores and a report."""
     import_module("matplotlib")  # a missing extra should not show only once the work is done
+    from tiltproof.checks.published.region import PAPERS_REGION
     from tiltproof.datasets.layouts import read_dataset
-    from tiltproof.evaluation import protocol, tables
-    from tiltproof.methods import find_method
+    from tiltproof.datasets.splits import read_splits
+    from tiltproof.evaluation import protocol
+    from tiltproof.evaluation.output import headline_tables
+    from tiltproof.methods import ALL_PUBLISHED, find_methods
+
+    settings = settings_from(preset, region, backbones, steps, output / "cache")
+    if protocol_name:
+        if not splits or region or enrol_clips or artwork:
+            raise TiltproofError(
+                "usage", "--protocol paper needs --splits, and takes no --region, --enrol-clips or --artwork."
+            )
+        settings = replace(settings, preset=preset or "paper", region=PAPERS_REGION)
+        methods = methods or [ALL_PUBLISHED]
 
     entries = [
         read_dataset(path, splits=splits, frames_fps=frames_fps, rectified=rectified) for path in datasets
@@ -50,7 +72,8 @@ def evaluate(
         evaluation = protocol.evaluate(
             entries,
             output,
-            methods=[find_method(name) for name in methods or []],
+            methods=find_methods(methods or [], settings),
+            papers_splits=read_splits(splits) if protocol_name and splits else None,
             enrol_clips=enrol_clips or (),
             false_reject_rates=false_reject_rate or (),
             artwork=artwork,
@@ -59,7 +82,7 @@ def evaluate(
             on_note=tell,
             on_progress=advance,
         )
-    for table in (tables.auc_table(evaluation), tables.calibrated_table(evaluation)):
+    for table in headline_tables(evaluation):
         _print(table)
     stdout.print(f"The report is {printable(str(output / 'report.html'))}.", soft_wrap=True)
 

@@ -24,7 +24,12 @@ Artwork = Annotated[
     Path | None, typer.Option(metavar="MASK", help="A drawing of the design on the whole document.")
 ]
 Methods = Annotated[
-    list[str] | None, typer.Option("--method", metavar="NAME", help="Add a method's check, as module:Class.")
+    list[str] | None,
+    typer.Option(
+        "--method",
+        metavar="NAME",
+        help="Add a method: span, msm, wsl, holoverif, midv-holo, published (all), or module:Class.",
+    ),
 ]
 LimitSettings = Annotated[
     list[str] | None,

@@ -17,6 +17,9 @@ def simulate(
     enrol: Annotated[int, typer.Option(min=0, help="Genuine clips to enrol, for each design.")] = 10,
     genuine: Annotated[int, typer.Option(min=0, help="Genuine clips to test, for each design.")] = 10,
     per_species: Annotated[int, typer.Option(min=0, help="Clips of each attack, for each design.")] = 1,
+    enrol_copies: Annotated[
+        int, typer.Option(min=0, help="Clips of each kind of copy to train on, for each design.")
+    ] = 0,
     species: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only these attacks.")] = None,
     degrade: Annotated[
         list[str] | None,
@@ -45,6 +48,7 @@ def simulate(
         seed=seed,
         designs=designs,
         enrol=enrol,
+        enrol_copies=enrol_copies,
         genuine=genuine,
         per_species=per_species,
         species=species or Plan.species,

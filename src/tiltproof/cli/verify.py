@@ -45,9 +45,10 @@ def verify(
     """Judge captures. Exit status: 0 genuine, 1 attack, 2 error, 3 retry, 4 unverified."""
     from tiltproof import Input, Profile, Verifier
     from tiltproof.engine.inputs import expanded, in_parallel
-    from tiltproof.methods import find_method
+    from tiltproof.methods import ALL_PUBLISHED, SCORERS, find_method
 
-    scorers = [find_method(name) for name in methods or []]
+    # A profile brings its published methods with it, so naming one only checks that it is there.
+    scorers = [SCORERS.get(name) or find_method(name) for name in methods or [] if name != ALL_PUBLISHED]
     verifier = Verifier(
         Profile.load(profile) if profile else None, scorers=scorers, limits=limits_from(limits)
     )

@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from tiltproof.datasets.layouts import MANIFEST_NAME
+from tiltproof.datasets.species import GROUPS
 from tiltproof.datasets.tables import write_table
 from tiltproof.engine.inputs import in_parallel
 from tiltproof.errors import TiltproofError
@@ -40,6 +41,7 @@ class Plan:
     seed: int = 0
     designs: int = 1
     enrol: int = 10
+    enrol_copies: int = 0  # of each Vanilla species, for the methods that learn from attacks
     genuine: int = 10
     per_species: int = 1
     species: Sequence[str] = tuple(ATTACKS)
@@ -63,7 +65,10 @@ class Planned:
     def path(self) -> Path:
         """Named after its content, so that a rerun finds its own clips and no others."""
         digest = hashlib.sha256(repr(self.shot).encode()).hexdigest()[:10]
-        return Path(self.type_name, "enrol" if self.fold == "train" else self.shot.species, f"{digest}.mp4")
+        kind = self.shot.species
+        if self.fold == "train":
+            kind = "enrol" if kind == "genuine" else "enrol-copies"
+        return Path(self.type_name, kind, f"{digest}.mp4")
 
 
 def write_dataset(
@@ -97,6 +102,7 @@ def planned(plan: Plan) -> Iterator[Planned]:
             name: plan.per_species for name in plan.species if name not in impossible
         }
         groups = [("train", "genuine", "", plan.enrol)]
+        groups += [("train", name, "", plan.enrol_copies) for name in GROUPS["Vanilla"]]
         groups += [
             ("test", name, kind, count) for kind in plan.degradations for name, count in counts.items()
         ]
@@ -123,7 +129,7 @@ def _row(clip: Planned) -> list[str | float]:
         species,
         f"holder-{shot.holder}",
         clip.type_name,
-        clip.fold,
+        clip.fold if clip.fold == "train" else clip.type_name,  # each design is a fold of its own
         rectified,
         "true",
         clip.degradation,

@@ -12,7 +12,6 @@ from typing import Any
 
 import cv2
 import numpy as np
-import onnxruntime
 
 from tiltproof.arrays import Array, Box, Corners, Rgb
 from tiltproof.document.canvas import homography_between, outline, project
@@ -27,6 +26,7 @@ from tiltproof.document.finder_views import (
     lettering,
     standardised,
 )
+from tiltproof.onnx_sessions import open_session
 
 MODELS = Path(__file__).with_name("models")
 
@@ -215,9 +215,4 @@ def _run(network: str, view: Array) -> list[Array]:
 
 @cache
 def _session(network: str) -> Any:
-    """One thread, which sleeps when idle: callers spread whole clips over the cores."""
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(MODELS / f"{network}.onnx", options, ["CPUExecutionProvider"])
+    return open_session((MODELS / f"{network}.onnx").read_bytes())

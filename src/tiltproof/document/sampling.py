@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from tiltproof.document.card import Timeline
 from tiltproof.media import Frame
 
 SAMPLE_FPS = 6  # a flash lasts about a fifth of a second at an easy pace of tilting
+DENSE_FPS, DENSE_S = 15, 21  # for methods that follow a flash from frame to frame; only so long is read
 TIMELINE_FPS = 30
 READ_AHEAD = 3
 
@@ -40,8 +42,9 @@ class Metronome:
 class Sampler:
     """Iterates over the samples of `frames`, and notes the timeline on the way."""
 
-    def __init__(self, frames: Iterable[Frame]) -> None:
-        self._frames = frames
+    def __init__(self, frames: Iterable[Frame], dense: bool = False) -> None:
+        self.fps = DENSE_FPS if dense else SAMPLE_FPS
+        self._frames = takewhile(lambda frame: frame.time_s < DENSE_S, frames) if dense else frames
         self._times_s: list[float] = []
         self._thumbnails: list[Array] = []
 
@@ -58,7 +61,7 @@ class Sampler:
         return Timeline(np.array(self._times_s), np.array(self._thumbnails))
 
     def _samples(self) -> Iterator[Sample]:
-        for_timeline, for_analysis = Metronome(TIMELINE_FPS), Metronome(SAMPLE_FPS)
+        for_timeline, for_analysis = Metronome(TIMELINE_FPS), Metronome(self.fps)
         for frame in self._frames:
             if for_timeline.ticks(frame.time_s):
                 self._times_s.append(frame.time_s)

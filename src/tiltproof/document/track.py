@@ -52,7 +52,7 @@ class Keyframe:
 
 
 class Track:
-    def __init__(self, sample: Sample, grey: Pyramid, documents: list[Document]) -> None:
+    def __init__(self, sample: Sample, grey: Pyramid, documents: list[Document], fps: int) -> None:
         self.first_documents = documents
         self.spares: list[Keyframe] = []
         self.sightings: list[Sighting] = []
@@ -60,7 +60,8 @@ class Track:
         self.seen_s = 0.0
         placement = Placement.at(documents[0].corners_xy)
         self._template = Template(grey.rectify(placement))
-        self._keep = Metronome(SAMPLE_FPS)
+        self._keep = Metronome(fps)
+        self._capacity = MAX_SIGHTINGS * fps // SAMPLE_FPS
         self.best = self.last = self._record(sample, placement)
 
     @property
@@ -105,7 +106,7 @@ class Track:
         self.glimpses.append(Glimpse(sighting.time_s, sighting.ink))
         if self._keep.ticks(sample.time_s):
             self.sightings.append(sighting)
-        if len(self.sightings) > MAX_SIGHTINGS:
+        if len(self.sightings) > self._capacity:
             self.sightings = self.sightings[::2]
             self._keep.fps /= 2
         return Keyframe(sighting, sample.rgb)

@@ -29,11 +29,11 @@ class Footage(Protocol):
 
 
 def track_card(
-    footage: Footage, *, rectified: bool = False, find: Finder | None = None
+    footage: Footage, *, rectified: bool = False, find: Finder | None = None, dense: bool = False
 ) -> TrackedCard | None:
     """The card in `footage`, or None if it shows none. A `rectified` picture is itself the card."""
     find = _whole_picture if rectified else find or (lambda rgb, time_s: find_documents(rgb))
-    sampler = Sampler(footage.frames())
+    sampler = Sampler(footage.frames(), dense)
     tracks, sampled = _follow(sampler, find)
     if not tracks:
         return None
@@ -44,7 +44,7 @@ def track_card(
     else:
         framing = agreed_framing(track, find)
         if np.abs(framing.corners_on_canvas - outline(WIDTH, HEIGHT)).max() > MISFRAMED_PX:
-            track = _followed_again(footage, track.sightings[0], framing.corners_on_canvas, find)
+            track = _followed_again(footage, track.sightings[0], framing.corners_on_canvas, find, dense)
             best, framing = track.exemplar(), replace(framing, corners_on_canvas=outline(WIDTH, HEIGHT))
         corners_xy = project(best.placement.homography, framing.corners_on_canvas)
     trace = Trace(
@@ -64,9 +64,9 @@ def track_card(
     return _card(track.sightings, track.glimpses, trace, sampler.timeline, footage.is_photo)
 
 
-def retrace_card(footage: Footage, trace: Trace) -> TrackedCard:
+def retrace_card(footage: Footage, trace: Trace, *, dense: bool = False) -> TrackedCard:
     """The card that `track_card` gave for the same footage, without the search, unless it was thinned."""
-    sampler = Sampler(footage.frames())
+    sampler = Sampler(footage.frames(), dense)
     placements = dict(zip(trace.times_s, map(Placement, trace.homographies, trace.bends), strict=True))
     sightings = [
         Sighting.of(sample, placements[sample.time_s]) for sample in sampler if sample.time_s in placements
@@ -91,19 +91,21 @@ def _follow(sampler: Sampler, find: Finder) -> tuple[list[Track], int]:
         documents = find(sample.rgb, sample.time_s)
         recovered = any(track.recover(sample, grey, documents) for track in tracks)
         if not recovered and not any(track.follow(sample, grey) for track in tracks[1:]) and documents:
-            tracks = [*tracks[:2], Track(sample, grey, documents)]
+            tracks = [*tracks[:2], Track(sample, grey, documents, sampler.fps)]
         tracks.sort(key=lambda track: -track.count)
     return tracks, sampled
 
 
-def _followed_again(footage: Footage, first: Sighting, corners_on_canvas: Corners, find: Finder) -> Track:
+def _followed_again(
+    footage: Footage, first: Sighting, corners_on_canvas: Corners, find: Finder, dense: bool
+) -> Track:
     """From a better outline: the first one cut off part of the card, or took in what lay behind it."""
     start = Document(project(first.placement.homography, corners_on_canvas), confidence=1.0, portrait=None)
 
     def find_from_start(rgb: Rgb, time_s: float) -> list[Document]:
         return find(rgb, time_s) if time_s > first.time_s else [start] * (time_s == first.time_s)
 
-    return _follow(Sampler(footage.frames()), find_from_start)[0][0]
+    return _follow(Sampler(footage.frames(), dense), find_from_start)[0][0]
 
 
 def _is_another_front(track: Track) -> bool:

@@ -5,14 +5,14 @@ false-reject rate holds for all checks together. With few clips both steps lean 
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
 import numpy as np
 from pydantic import PositiveFloat
 
-from tiltproof.checks.method import Measure, Scorer
+from tiltproof.checks.method import Measure, Scorer, Scores
 from tiltproof.engine.result import Frozen
 from tiltproof.errors import TiltproofError
 
@@ -21,8 +21,6 @@ MAX_FALSE_REJECT_RATE = 0.25
 SHIPPED_WEIGHT = 4  # in clips
 TAIL_SHARE = 0.3  # the worst clips, whose excess is fitted with an exponential
 MIN_CLIPS_UNSHIPPED = 5  # for a method that ships no distribution
-
-Scores = Mapping[str, float]  # one clip's raw scores, by measure code
 
 
 class Norm(Frozen):
@@ -79,6 +77,15 @@ def calibrate(scorers: Sequence[Scorer], clips: Sequence[Scores], false_reject_r
     return Calibration(
         norms=norms, threshold=_threshold(maxima[np.isfinite(maxima)], *tail, false_reject_rate)
     )
+
+
+def at_percentile(scorer: Scorer, clips: Sequence[Scores], percentile: float) -> Calibration:
+    """The published methods' own rule: a limit that this percentage of genuine clips stays under."""
+    (measure,) = scorer.measures
+    raw = [scores[measure.code] for scores in clips]
+    spread = max(float(np.std(raw)), measure.resolution)
+    norm = Norm(centre=float(np.percentile(raw, percentile)), spread=spread, scorer_version=scorer.version)
+    return Calibration(norms={measure.code: norm}, threshold=0)
 
 
 def _expected_tail(shipped: Reference, unshipped: int) -> tuple[float, float]:

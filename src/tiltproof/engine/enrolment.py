@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 from tiltproof.checks.continuity import Continuity
 from tiltproof.checks.hologram.learning import DesignLearner, read_artwork
 from tiltproof.checks.hologram.liveness import Liveness
-from tiltproof.checks.method import Method
+from tiltproof.checks.method import Method, Trainer
 from tiltproof.engine.calibration import DEFAULT_FALSE_REJECT_RATE, require_rate
 from tiltproof.engine.fitting import fit_methods
 from tiltproof.engine.inputs import Inputs, expanded, in_parallel
 from tiltproof.engine.observation import Input, Observation, observe
 from tiltproof.engine.panel import require_distinct
 from tiltproof.engine.profile import LeftOut, Profile
+from tiltproof.engine.training import MIN_HELD_OUT, Syllabus
 from tiltproof.errors import TiltproofError
 from tiltproof.media import Limits, Source
 from tiltproof.media.limits import DEFAULT_LIMITS
@@ -25,12 +26,15 @@ def enroll(
     false_reject_rate: float = DEFAULT_FALSE_REJECT_RATE,
     no_hologram: bool = False,
     methods: Sequence[Method] = (),
+    attacks: Inputs = (),
     frames_fps: float | None = None,
     rectified: bool = False,
     limits: Limits = DEFAULT_LIMITS,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Profile:
     """Learn one side of one type of document from genuine clips, from its hologram's artwork, or from both.
+
+    `attacks` serve only the published methods that learn from them.
 
     Example:
         enroll(["genuine-clips/"]).save("utopia-id.profile")
@@ -46,6 +50,20 @@ def enroll(
         )
     all_methods = [*default_methods(artwork, no_hologram=no_hologram), *methods]
 
+    trainers = [method for method in methods if isinstance(method, Trainer)]
+    if trainers and no_hologram:
+        raise TiltproofError("usage", f"'{trainers[0].name}' does not go with --no-hologram.")
+    needy = [trainer.name for trainer in trainers if trainer.learns_from_attacks]
+    hostile = expanded(attacks, frames_fps, rectified) if needy else []
+    if needy and not hostile:
+        raise TiltproofError("usage", f"'{needy[0]}' learns from attacks. List some in a manifest.")
+    for trainer in trainers:
+        trainer.prepare()
+        if len(inputs) < 2 * MIN_HELD_OUT:
+            raise TiltproofError(
+                "too_few_clips", f"'{trainer.name}' takes at least {2 * MIN_HELD_OUT} clips."
+            )
+
     def read(given: Input) -> Observation | LeftOut:
         try:
             return observe(given, all_methods, limits)[0]
@@ -55,10 +73,11 @@ def enroll(
             return LeftOut.unreadable(name_of(given.source), error)
 
     outcomes = []
-    for outcome in in_parallel(read, inputs):
+    for outcome in in_parallel(read, inputs + hostile):
         outcomes.append(outcome)
-        on_progress(len(outcomes), len(inputs))
-    return fit_methods(outcomes, all_methods).profile(false_reject_rate)
+        on_progress(len(outcomes), len(inputs + hostile))
+    syllabus = Syllabus([clip for clip in outcomes[len(inputs) :] if isinstance(clip, Observation)])
+    return fit_methods(outcomes[: len(inputs)], all_methods, syllabus).profile(false_reject_rate)
 
 
 def default_methods(artwork: Source | None = None, *, no_hologram: bool = False) -> list[Method]:

@@ -1,7 +1,7 @@
 """Fits methods on observed clips, leaving out the unusable and the fake, and calibrates them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import betaincinv
@@ -9,19 +9,21 @@ from scipy.special import betaincinv
 from tiltproof.checks.continuity import Continuity
 from tiltproof.checks.hologram.learning import DesignLearner
 from tiltproof.checks.hologram.liveness import Liveness
-from tiltproof.checks.method import Method, Scorer
-from tiltproof.engine.calibration import MIN_CLIPS_UNSHIPPED, Scores, calibrate
+from tiltproof.checks.method import Fitter, Method, Scorer, Scores, Trainer
+from tiltproof.engine.calibration import MIN_CLIPS_UNSHIPPED, calibrate
 from tiltproof.engine.flaws import flaws_of
 from tiltproof.engine.inputs import in_parallel
 from tiltproof.engine.observation import Observation
 from tiltproof.engine.panel import BUILT_IN, findings_of
 from tiltproof.engine.profile import Enrolment, LeftOut, Profile
 from tiltproof.engine.result import Reason
+from tiltproof.engine.training import MIN_HELD_OUT, Syllabus, Trained, split, train
 from tiltproof.errors import TiltproofError
 
 FOLDS = 5
 
 PHOTO = Reason(code="only_a_photo", message="A photo cannot show a hologram moving.")
+UNTRACKED = Reason(code="no_document", message="The document was not found early enough in the clip.")
 DUPLICATE = Reason(code="duplicate", message="The same file was given already.")
 
 
@@ -45,8 +47,18 @@ class Fit:
     from_artwork: bool
     left_out: Sequence[LeftOut]
     disagreeing: int
+    training_s: dict[str, float] = field(default_factory=dict)  # by the name of each trained method
+
+    def of(self, scorers: Sequence[Scorer]) -> "Fit":
+        """For some of its scorers. A trained one can be tested only on the clips held out of its training."""
+        codes = {m.code for scorer in scorers if scorer.name in self.training_s for m in scorer.measures}
+        return replace(self, scorers=scorers, tested=[t for t in self.tested if codes <= t[1].keys()])
 
     def profile(self, false_reject_rate: float) -> Profile:
+        return self.of(self.scorers)._profile(false_reject_rate)
+
+    def _profile(self, false_reject_rate: float) -> Profile:
+        states = {scorer.name: scorer.state() for scorer in self.scorers}
         calibration = calibrate(self.scorers, [scores for _, scores in self.tested], false_reject_rate)
         rejected = self._false_rejects(false_reject_rate)
         enrolment = Enrolment(
@@ -57,8 +69,10 @@ class Fit:
             rejected=rejected,
             interval=_interval(rejected, len(self.tested)),
             disagreeing=self.disagreeing,
+            networks=tuple(
+                name for name, state in states.items() if any(k.endswith(".onnx") for k in state.arrays)
+            ),
         )
-        states = {scorer.name: scorer.state() for scorer in self.scorers}
         return Profile(states, calibration, enrolment, left_out=tuple(self.left_out))
 
     def _false_rejects(self, false_reject_rate: float) -> int:
@@ -70,9 +84,13 @@ class Fit:
         return rejected
 
 
-def fit_methods(outcomes: Iterable[Observation | LeftOut], methods: Sequence[Method]) -> Fit:
+def fit_methods(
+    outcomes: Iterable[Observation | LeftOut], all_methods: Sequence[Method], syllabus: Syllabus | None = None
+) -> Fit:
+    trainers = [method for method in all_methods if isinstance(method, Trainer)]
+    methods = [method for method in all_methods if isinstance(method, Fitter)]
     from_artwork = any(isinstance(method, DesignLearner) and method.artwork is not None for method in methods)
-    clips, left_out = _usable(outcomes, needs_tilt=Liveness in methods)
+    clips, left_out = _usable(outcomes, all_methods)
     # Copies go first: they would blur the design that the others are judged by.
     plain = [method.fit([]) for method in methods if method in (Liveness, Continuity)]
     clips, copies = _without_outliers(clips, [_scores(plain, clip) for clip in clips], plain)
@@ -89,12 +107,43 @@ def fit_methods(outcomes: Iterable[Observation | LeftOut], methods: Sequence[Met
     ):
         message = f"An added method takes usable clips of at least {MIN_CLIPS_UNSHIPPED + 1} holders."
         raise EnrolmentError("too_few_clips", message).leaving_out(left_out)
-    tested = [(clip.holder, scores) for clip, scores in zip(clips, held_out, strict=True) if scores]
-    return Fit(scorers, tested, len(clips), from_artwork, left_out, len(copies) + len(unlike))
+    trained = _trained(trainers, clips, syllabus or Syllabus(), scorers, left_out) if trainers else Trained()
+    tested = [
+        (clip.holder, {**scores, **trained.held_out.get(clip.sha256, {})})
+        for clip, scores in zip(clips, held_out, strict=True)
+        if scores
+    ]
+    disagreeing = len(copies) + len(unlike)
+    return Fit(
+        [*scorers, *trained.scorers], tested, len(clips), from_artwork, left_out, disagreeing, trained.seconds
+    )
+
+
+def _trained(
+    trainers: Sequence[Trainer],
+    clips: Sequence[Observation],
+    syllabus: Syllabus,
+    fitted: Sequence[Scorer],
+    left_out: Sequence[LeftOut],
+) -> Trained:
+    parts = [{clip.holder for clip in part} for part in split(clips, syllabus)]
+    if min(map(len, parts)) < MIN_HELD_OUT:
+        message = f"'{trainers[0].name}' takes usable clips of at least {2 * MIN_HELD_OUT} holders."
+        raise EnrolmentError("too_few_clips", message).leaving_out(left_out)
+    attacks = [
+        clip
+        for clip in syllabus.attacks
+        if clip.holder not in parts[1] and all(trainer.name in clip.views for trainer in trainers)
+    ]
+    if needy := [trainer.name for trainer in trainers if trainer.learns_from_attacks and not attacks]:
+        raise EnrolmentError(
+            "too_few_clips", f"'{needy[0]}' has no usable attack of a holder that it trains on."
+        )
+    return train(trainers, clips, replace(syllabus, attacks=attacks), fitted)
 
 
 def _usable(
-    outcomes: Iterable[Observation | LeftOut], needs_tilt: bool
+    outcomes: Iterable[Observation | LeftOut], methods: Sequence[Method]
 ) -> tuple[list[Observation], list[LeftOut]]:
     clips: dict[str, Observation] = {}
     left_out = []
@@ -103,7 +152,8 @@ def _usable(
             left_out.append(outcome)
             continue
         faults = [PHOTO] * outcome.is_photo + [DUPLICATE] * (outcome.sha256 in clips)
-        if faults := faults + flaws_of(outcome, needs_tilt=needs_tilt).blocking:
+        faults += flaws_of(outcome, needs_tilt=Liveness in methods).blocking
+        if faults := faults + [UNTRACKED] * any(method.name not in outcome.views for method in methods):
             left_out.append(LeftOut(source=outcome.source, reason=faults[0]))
         else:
             clips[outcome.sha256] = outcome
@@ -143,7 +193,7 @@ def _require_some(clips: Sequence[Observation], left_out: Sequence[LeftOut], fro
 
 
 def _cross_fitted(
-    clips: Sequence[Observation], methods: Sequence[Method], from_artwork: bool
+    clips: Sequence[Observation], methods: Sequence[Fitter], from_artwork: bool
 ) -> tuple[list[Scorer], list[Scores]]:
     """Scorers fitted on all clips, and each clip's scores from scorers that never saw its holder."""
 

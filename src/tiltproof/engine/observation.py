@@ -1,7 +1,7 @@
 """A capture boiled down to what enrolment and verification need of it."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,7 @@ from tiltproof.document.tracking import track_card
 from tiltproof.engine.result import Document
 from tiltproof.media import Capture, Limits, Source, open_capture
 
-Tracker = Callable[[Capture], TrackedCard | None]
+Tracker = Callable[[Capture, bool], TrackedCard | None]  # given whether to track densely
 
 
 @dataclass(frozen=True)
@@ -40,30 +40,41 @@ class Observation:
 
 
 def observe(
-    given: Input, methods: Iterable[Method], limits: Limits, track: Tracker | None = None
+    given: Input, methods: Sequence[Method], limits: Limits, track: Tracker | None = None
 ) -> tuple[Observation, TrackedCard | None]:
+    track = track or (lambda capture, dense: track_card(capture, rectified=given.rectified, dense=dense))
     started = time.perf_counter()
     with open_capture(given.source, frames_fps=given.frames_fps, limits=limits) as capture:
-        card = track(capture) if track else track_card(capture, rectified=given.rectified)
-        sha256 = capture.sha256
+        card, dense_card = track(capture, False), None
+        sha256, damaged_frames = capture.sha256, capture.damaged
+        sparse = time.perf_counter()
+        # A pass of its own, so that adding a method changes nothing for the others.
+        if card and not card.is_photo and any(map(_is_dense, methods)):
+            dense_card = track(capture, True)
     tracked = time.perf_counter()
     document = _described(card) if card else None
-    views = {method.name: method.view(card) for method in methods} if card and not card.is_photo else {}
+    cards = ((method, dense_card if _is_dense(method) else card) for method in methods)
+    views = {method.name: method.view(own) for method, own in cards if own and not own.is_photo}
     observation = Observation(
         source=capture.name,
         sha256=sha256,
         holder=given.holder or sha256,
         is_photo=capture.is_photo,
-        damaged_frames=capture.damaged,
+        damaged_frames=damaged_frames,
         crowded=bool(card and card.trace.crowded),
         document=document,
         views=views,
         timings_ms={
-            "decode_and_track": 1000 * (tracked - started),
+            "decode_and_track": 1000 * (sparse - started),
+            **({"track_densely": 1000 * (tracked - sparse)} if dense_card else {}),
             "measure": 1000 * (time.perf_counter() - tracked),
         },
     )
     return observation, card
+
+
+def _is_dense(method: Method) -> bool:
+    return getattr(method, "is_dense", False)
 
 
 def _described(card: TrackedCard) -> Document:

@@ -7,6 +7,7 @@ from tiltproof.checks.continuity import Continuity
 from tiltproof.checks.hologram.design import Design
 from tiltproof.checks.hologram.liveness import Liveness
 from tiltproof.checks.method import Finding, Measure, Method, Scorer, State
+from tiltproof.checks.published.scorers import PUBLISHED
 from tiltproof.engine.calibration import DEFAULT_FALSE_REJECT_RATE, Calibration, calibrate, shipped_reference
 from tiltproof.engine.flaws import flaws_of
 from tiltproof.engine.judgement import Judgement, judge
@@ -47,7 +48,7 @@ class Panel:
             scorers = [Liveness(), Continuity()]
             return cls(scorers, calibrate(scorers, [], DEFAULT_FALSE_REJECT_RATE), NO_PROFILE, [])
         require_distinct(own_scorers)
-        classes = {scorer.name: scorer for scorer in (*BUILT_IN, *own_scorers)}
+        classes = {scorer.name: scorer for scorer in (*BUILT_IN, *PUBLISHED, *own_scorers)}
         scorers = [_restored(classes, name, state) for name, state in profile.states.items()]
         calibration = _up_to_date(profile.calibration, scorers)
         notices = [] if calibration == profile.calibration else [OUTDATED]

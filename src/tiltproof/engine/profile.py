@@ -34,6 +34,7 @@ class Enrolment(Frozen):
     rejected: NonNegativeInt  # of those, by a threshold set without them
     interval: tuple[float, float]  # 95% Clopper-Pearson interval of the measured rate
     disagreeing: NonNegativeInt  # clips left out as unlike the rest
+    networks: tuple[str, ...] = ()  # the methods whose networks were trained on holders' pictures
 
     @property
     def is_extrapolated(self) -> bool:
@@ -78,6 +79,13 @@ class Profile:
     left_out: tuple[LeftOut, ...] = ()  # never saved: a file's name may be its holder's
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        if (
+            sum(array.nbytes for state in self.states.values() for array in state.arrays.values())
+            > MAX_BYTES - MAX_HEADER_BYTES
+        ):
+            raise TiltproofError(
+                "limit_exceeded", f"A profile holds at most {MAX_BYTES // 2**20} MB. Choose smaller networks."
+            )
         scorers = {
             name: {
                 "settings": {

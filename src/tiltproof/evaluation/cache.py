@@ -29,7 +29,8 @@ def code_digest(*packages: str) -> str:
 
 
 def method_digest(method: object) -> str:
-    return _file_digest(Path(inspect.getfile(method if isinstance(method, type) else type(method))))
+    source = _file_digest(Path(inspect.getfile(method if isinstance(method, type) else type(method))))
+    return digest(source, getattr(method, "settings", None))
 
 
 def _file_digest(path: Path) -> str:

@@ -1,24 +1,28 @@
 """Runs the folds. Whatever is finished is on disk, so that a second start does only the rest."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from tiltproof.checks.method import Method, Scorer
+from tiltproof.checks.method import Finding, Method
 from tiltproof.datasets.manifest import Entry
-from tiltproof.engine.fitting import EnrolmentError, Fit, fit_methods
+from tiltproof.engine.calibration import at_percentile
+from tiltproof.engine.fitting import Fit, fit_methods
 from tiltproof.engine.inputs import in_parallel
 from tiltproof.engine.observation import Observation
-from tiltproof.engine.panel import BUILT_IN, Panel
+from tiltproof.engine.panel import BUILT_IN, Panel, findings_of
 from tiltproof.engine.profile import LeftOut
+from tiltproof.engine.training import Syllabus
+from tiltproof.errors import TiltproofError
 from tiltproof.evaluation.cache import digest, entry_digest
 from tiltproof.evaluation.folds import Fold
 from tiltproof.evaluation.observer import Observer
-from tiltproof.evaluation.outcomes import Outcome, Run, Trial
+from tiltproof.evaluation.outcomes import Cost, Outcome, Run, Trial
 from tiltproof.files import replacing
 
 OUTCOMES = TypeAdapter(dict[str, Outcome])
@@ -34,6 +38,8 @@ class Experiment:
     folder: Path
     jobs: int
     on_step: Callable[[int], None]  # given the number of clips just done
+    held_out: Mapping[str, Collection[str]]  # by fold, the holders to calibrate trained methods on, if stated
+    refusals: list[str] = field(default_factory=list)  # why enrolments failed
     _observed: dict[Path, Observation | LeftOut] = field(default_factory=dict)
 
     def trials(self, folds: Sequence[Fold]) -> Iterator[Trial]:
@@ -44,16 +50,22 @@ class Experiment:
 
     def enrolled(self, fold: Fold) -> Sequence[Entry]:
         sizes = [run.enrol_clips or len(fold.enrol) for run in self.runs]
-        return fold.enrol[: max(sizes)]
+        needs_attacks = any(getattr(method, "learns_from_attacks", False) for method in self.observer.methods)
+        return [*fold.enrol[: max(sizes)], *(fold.attacks if needs_attacks else ())]
 
     def _fold(self, fold: Fold) -> Iterator[Trial]:
         enrolled = self.enrolled(fold)
-        name = digest(self.settings, self.runs, [(entry_digest(entry), entry.holder) for entry in enrolled])
+        name = digest(
+            self.settings,
+            self.runs,
+            sorted(self.held_out.get(fold.name, ())),
+            [(entry_digest(entry), entry.holder) for entry in enrolled],
+        )
         paths = {entry: self.folder / f"{digest(name, entry_digest(entry))}.json" for entry in fold.test}
         outcomes = {entry: _load(path) for entry, path in paths.items()}
         missing = [entry for entry in fold.test if not outcomes[entry]]
         self.on_step(len(fold.test) - len(missing) + len(enrolled) * (not missing))
-        panels = self._panels(enrolled) if missing else {}
+        panels = self._panels(enrolled, fold) if missing else []
 
         def test(entry: Entry) -> dict[str, Outcome]:
             found = self._judged(self._observed.get(entry.path) or self.observer.observe(entry), panels)
@@ -66,8 +78,8 @@ class Experiment:
             self.on_step(1)
         return (Trial(entry, fold.name, outcomes[entry]) for entry in fold.test)
 
-    def _panels(self, enrolled: Sequence[Entry]) -> dict[int | None, dict[Run, Panel]]:
-        """By the number of clips enrolled, whose runs share one fit. A failed enrolment has none."""
+    def _panels(self, enrolled: Sequence[Entry], fold: Fold) -> list[tuple[Fit, dict[Run, Panel]]]:
+        """The runs that enrol as many clips share one fit. A failed enrolment has none."""
 
         def observe(entry: Entry) -> Observation | LeftOut:
             return self._observed.get(entry.path) or self.observer.observe(entry)
@@ -75,26 +87,35 @@ class Experiment:
         for entry, observed in zip(enrolled, in_parallel(observe, enrolled, self.jobs), strict=True):
             self._observed[entry.path] = observed
             self.on_step(1)
-        panels = {}
+        genuine, attacks = (
+            [self._observed[e.path] for e in enrolled if e.is_attack == kind] for kind in (False, True)
+        )
+        syllabus = Syllabus(
+            [clip for clip in attacks if isinstance(clip, Observation)], self.held_out.get(fold.name)
+        )
+        panels = []
         for size in {run.enrol_clips for run in self.runs}:
             try:
-                fit = fit_methods(
-                    [self._observed[entry.path] for entry in enrolled[:size]], self.observer.methods
-                )
-            except EnrolmentError:
+                fit = fit_methods(genuine[:size], self.observer.methods, syllabus)
+            except TiltproofError as error:
+                self.refusals.append(f"Fold {fold.name} could not be enrolled: {error.message}")
                 continue
-            panels[size] = {run: self._panel(fit, run) for run in self.runs if run.enrol_clips == size}
+            panels.append((fit, {run: self._panel(fit, run) for run in self.runs if run.enrol_clips == size}))
         return panels
 
     def _panel(self, fit: Fit, run: Run) -> Panel:
         """Through a profile, as a user's would be."""
         names = {method.name for method in self.members[run.method]}
-        scorers: list[Scorer] = [scorer for scorer in fit.scorers if scorer.name in names]
-        profile = replace(fit, scorers=scorers).profile(run.false_reject_rate)
+        scorers = [scorer for scorer in fit.scorers if scorer.name in names]
+        fit = fit.of(scorers)
+        profile = fit.profile(run.false_reject_rate)
+        if run.percentile:
+            scores = [scores for _, scores in fit.tested]
+            profile = replace(profile, calibration=at_percentile(scorers[0], scores, run.percentile))
         return Panel.of(profile, [type(scorer) for scorer in scorers if type(scorer) not in BUILT_IN])
 
     def _judged(
-        self, observed: Observation | LeftOut, panels: Mapping[int | None, Mapping[Run, Panel]]
+        self, observed: Observation | LeftOut, panels: Sequence[tuple[Fit, Mapping[Run, Panel]]]
     ) -> dict[str, Outcome]:
         titles = [run.title for run in self.runs]
         if isinstance(observed, LeftOut):
@@ -103,9 +124,9 @@ class Experiment:
                 Outcome(verdict="retry", score=None, reasons=[observed.reason.code], raw={}, unreadable=True),
             )
         outcomes = dict.fromkeys(titles, Outcome(verdict="retry", score=None, reasons=[NOT_ENROLLED], raw={}))
-        for of_one_fit in panels.values():
+        for fit, of_one_fit in panels:
             widest = max(of_one_fit.values(), key=lambda panel: len(panel.scorers))
-            findings = widest.findings(observed)
+            findings, scoring_s = _timed_findings(widest, observed)
             scores = {code: raw for f in findings for code, raw in f.scores.items() if math.isfinite(raw)}
             for run, panel in of_one_fit.items():
                 judgement = panel.judge(observed, findings)
@@ -114,8 +135,41 @@ class Experiment:
                     score=judgement.score,
                     reasons=[reason.code for reason in judgement.reasons],
                     raw={code: raw for code, raw in scores.items() if code in panel.measures},
+                    evidence=_evidence(findings, run),
+                    cost=_cost(panel, fit, observed, scoring_s) if fit.training_s else None,
                 )
         return outcomes
+
+
+def _timed_findings(panel: Panel, observed: Observation) -> tuple[list[Finding], dict[str, float]]:
+    findings, seconds = [], {}
+    for scorer in panel.scorers:
+        started = time.perf_counter()
+        findings += findings_of([scorer], observed)
+        seconds[scorer.name] = time.perf_counter() - started
+    return findings, seconds
+
+
+def _evidence(findings: Sequence[Finding], run: Run) -> dict[str, float]:
+    own = (finding.evidence for finding in findings if finding.check == run.method)
+    return {
+        name: value
+        for evidence in own
+        for name, value in evidence.items()
+        if isinstance(value, float) and math.isfinite(value)
+    }
+
+
+def _cost(panel: Panel, fit: Fit, observed: Observation, scoring_s: Mapping[str, float]) -> Cost:
+    is_dense = any(scorer.is_dense for scorer in panel.scorers)
+    return Cost(
+        training_s=sum(fit.training_s.get(scorer.name, 0) for scorer in panel.scorers),
+        tracking_s=sum(
+            ms for stage, ms in observed.timings_ms.items() if is_dense or stage != "track_densely"
+        )
+        / 1000,
+        scoring_s=sum(scoring_s[scorer.name] for scorer in panel.scorers),
+    )
 
 
 def _load(path: Path) -> dict[str, Outcome]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from tiltproof.datasets.manifest import Entry
+from tiltproof.datasets.species import GROUPS
 from tiltproof.errors import TiltproofError
 
 FOLDS = 5
@@ -19,6 +20,7 @@ class Fold:
     document_type: str
     enrol: Sequence[Entry]  # shuffled, so that the first few are a fair sample
     test: Sequence[Entry]
+    attacks: Sequence[Entry] = ()  # of other folds, for the methods that learn from them
 
 
 def folds_of(entries: Sequence[Entry]) -> list[Fold]:
@@ -31,7 +33,12 @@ def folds_of(entries: Sequence[Entry]) -> list[Fold]:
             if name.casefold() not in NEVER_TESTED:
                 enrol = [entry for entry in own if not entry.is_attack and fold_of[entry.holder] != name]
                 test = [entry for entry in own if fold_of[entry.holder] == name]
-                folds.append(Fold(name, document_type, enrol, sorted(test, key=lambda entry: entry.path)))
+                attacks = [entry for entry in own if entry.is_attack and fold_of[entry.holder] != name]
+                # As in the paper, where the other groups are never seen in training.
+                attacks = [entry for entry in attacks if entry.species in GROUPS["Vanilla"]] or attacks
+                folds.append(
+                    Fold(name, document_type, enrol, sorted(test, key=lambda entry: entry.path), attacks)
+                )
     if not folds:
         raise TiltproofError("usage", "No clip is left to test: every fold is one for enrolment.")
     return folds

@@ -25,6 +25,7 @@ class Levelling:
 
     fps: float | None = None
     short_side_px: int | None = None
+    lowest_fps: float | None = None  # of any class, whether or not they differ
 
     @classmethod
     def of(cls, datasets: Sequence[Sequence[Entry]], limits: Limits) -> "Levelling":
@@ -42,7 +43,8 @@ class Levelling:
             return cls()
         lowest = np.min(medians, axis=0)
         differ = np.max(medians, axis=0) > ALIKE * lowest
-        return cls(round(float(lowest[0]), 2) if differ[0] else None, int(lowest[1]) if differ[1] else None)
+        fps = round(float(lowest[0]), 2)
+        return cls(fps if differ[0] else None, int(lowest[1]) if differ[1] else None, fps)
 
     def notes(self) -> Iterator[str]:
         if self.fps:

@@ -3,6 +3,7 @@
 import zipfile
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -39,18 +40,20 @@ class Observer:
 
     def look(self, entry: Entry) -> tuple[Observation, TrackedCard | None]:
         given = Input(entry.path, entry.frames_fps, entry.rectified, entry.holder)
-        return observe(given, self.methods, self.limits, lambda capture: self._track(capture, entry))
+        return observe(given, self.methods, self.limits, partial(self._track, entry))
 
-    def _track(self, capture: Capture, entry: Entry) -> TrackedCard | None:
+    def _track(self, entry: Entry, capture: Capture, dense: bool) -> TrackedCard | None:
         path = (
             self.traces
-            / f"{digest(entry_digest(entry), self.levelling, code_digest('media', 'document'))}.npz"
+            / f"{digest(entry_digest(entry), self.levelling, dense, code_digest('media', 'document'))}.npz"
         )
         footage = Levelled(capture, self.levelling)
         if trace := _load(path):
-            card: TrackedCard | None = retrace_card(footage, trace)
+            card: TrackedCard | None = retrace_card(footage, trace, dense=dense)
         else:
-            card = track_card(footage, rectified=entry.rectified, find=self._by_markup(capture, entry))
+            card = track_card(
+                footage, rectified=entry.rectified, find=self._by_markup(capture, entry), dense=dense
+            )
             if card and len(card.frames) == len(card.glimpses):  # a thinned trace would lose glimpses
                 with replacing(path) as draft:
                     np.savez(draft, **asdict(card.trace))

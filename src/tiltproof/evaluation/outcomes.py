@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from pydantic import Field
+
 from tiltproof.datasets.manifest import Entry
 from tiltproof.engine.result import Frozen, Verdict
 from tiltproof.metrics.samples import UNNAMED_SPECIES
@@ -18,6 +20,13 @@ class Run(NamedTuple):
     enrol_clips: int | None  # at most; None takes all
     false_reject_rate: float
     title: str
+    percentile: int | None = None  # of genuine scores, as the limit in place of the calibrator's
+
+
+class Cost(Frozen):
+    training_s: float  # of the profile that judged the clip
+    tracking_s: float
+    scoring_s: float
 
 
 class Outcome(Frozen):
@@ -26,6 +35,8 @@ class Outcome(Frozen):
     reasons: list[str]  # codes
     raw: dict[str, float]  # each measure before calibration
     unreadable: bool = False
+    evidence: dict[str, float] = Field(default_factory=dict)  # of a method that runs alone
+    cost: Cost | None = None  # if a method was trained
 
 
 @dataclass(frozen=True)
@@ -44,6 +55,7 @@ class Evaluation:
     runs: Sequence[Run]
     trials: Sequence[Trial]
     notes: Sequence[str]  # what a reader must know about how the data was used
+    follows_paper: bool = False
 
     @property
     def provenance(self) -> str:

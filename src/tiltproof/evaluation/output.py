@@ -4,21 +4,19 @@ import base64
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-
-import numpy as np
 
 from tiltproof import __version__
 from tiltproof.checks.hologram.flashes import flashes_of
 from tiltproof.datasets.tables import Cell, write_table
 from tiltproof.errors import TiltproofError
 from tiltproof.evaluation import tables
+from tiltproof.evaluation.figures import figures_of
 from tiltproof.evaluation.observer import Observer
 from tiltproof.evaluation.outcomes import LIMIT, Evaluation, Outcome, Run, Trial
+from tiltproof.evaluation.paper import beside_published
 from tiltproof.files import replacing
-from tiltproof.metrics import curve_of
-from tiltproof.metrics.plots import det_svg, roc_svg
 from tiltproof.report.capture import hologram_picture
 from tiltproof.report.pages import embedded, write_page
 
@@ -55,12 +53,11 @@ def write_output(evaluation: Evaluation, observer: Observer, folder: Path) -> No
         evaluation=evaluation,
         version=__version__,
         summaries=[
-            tables.auc_table(evaluation),
+            *headline_tables(evaluation),
             tables.auc_table(evaluation, with_refusals=True),
-            tables.calibrated_table(evaluation),
             tables.iso_table(evaluation),
         ],
-        plots=_plots(evaluation),
+        plots=_written_plots(evaluation, folder),
         breakdowns=[table(evaluation, run) for table in breakdowns for run in detailed],
         exhibits={run.title: list(_worst(trials, run, observer)) for run in detailed},
     )
@@ -79,19 +76,23 @@ def _write_scores(path: Path, trials: Sequence[Trial], run: Run) -> None:
     write_table(path, [*COLUMNS, *(f"raw_{code}" for code in codes)], rows)
 
 
-def _plots(evaluation: Evaluation) -> dict[str, str]:
-    """As data URLs, in which a method's name can be nothing but text."""
-    labels = np.array([trial.entry.is_attack for trial in evaluation.trials], bool)
-    curves = {}
-    for run in evaluation.runs:
-        scores = np.array([trial.outcomes[run.title].score for trial in evaluation.trials], float)
-        if len(set(labels[~np.isnan(scores)])) == 2:
-            curves[run.title] = curve_of(labels, scores)
-    drawn = {name: draw(curves, name) for name, draw in (("DET", det_svg), ("ROC", roc_svg)) if curves}
-    return {
-        name: "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
-        for name, svg in drawn.items()
-    }
+def headline_tables(evaluation: Evaluation) -> list[tables.Table]:
+    found = [tables.auc_table(evaluation), tables.calibrated_table(evaluation)]
+    costs = tables.cost_table(evaluation)
+    return [
+        *(map(beside_published, found) if evaluation.follows_paper else found),
+        *[costs] * bool(costs.rows),
+    ]
+
+
+def _written_plots(evaluation: Evaluation, folder: Path) -> dict[str, str]:
+    """Returned as data URLs, in which a method's name can be nothing but text."""
+    urls = {}
+    for name, svg in figures_of(evaluation).items():
+        with replacing(folder / f"{name}.svg") as draft:
+            draft.write_bytes(svg.encode())
+        urls[name.upper()] = "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
+    return urls
 
 
 def _worst(trials: Sequence[Trial], run: Run, observer: Observer) -> Iterator[Exhibit]:
@@ -101,7 +102,7 @@ def _worst(trials: Sequence[Trial], run: Run, observer: Observer) -> Iterator[Ex
     genuine, attacks = ([t for t in scored if t.entry.is_attack == is_attack] for is_attack in (False, True))
     for trial in [*genuine[::-1][:WORST], *attacks[:WORST]]:
         try:
-            card = observer.look(trial.entry)[1]
+            card = replace(observer, methods=[]).look(trial.entry)[1]
         except TiltproofError:
             card = None
         pictures = [card.best_frame, hologram_picture(card.view(flashes_of).seen, None)] if card else []

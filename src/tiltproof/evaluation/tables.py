@@ -42,11 +42,16 @@ def auc_table(evaluation: Evaluation, *, with_refusals: bool = False) -> Table:
         return (metrics.with_refusals if with_refusals else metrics).auc
 
     groups = _groups(evaluation.trials) | {"Mix": evaluation.trials}
-    rows = [[run.title, *(_over_folds(t, run, auc) for t in groups.values())] for run in evaluation.runs]
+    rows = [
+        [run.title, *(_over_folds(t, run, auc) for t in groups.values())]
+        for run in evaluation.runs
+        if not run.percentile
+    ]
     retries = "counted as refusals" if with_refusals else "left out"
     return Table(
         f"Table 1. AUC on {evaluation.provenance}, retries {retries}",
-        "Percent. With several folds, their mean and standard deviation. Mix pools every attack.",
+        "Percent. With several folds, their mean and standard deviation. Mix pools every attack. "
+        "Methods differ in their retries, so compare both versions of this table.",
         ["Method", *groups],
         [["Genuine + attack clips", *map(_sizes, groups.values())], *rows],
     )
@@ -72,6 +77,22 @@ def calibrated_table(evaluation: Evaluation) -> Table:
         "Percent. Specificity is the share of genuine clips accepted, and recall that of attacks refused. "
         "A retry is a refusal.",
         ["Method", f"F-score, {first}", "Specificity", *(f"Recall, {name}" for name in groups)],
+        rows,
+    )
+
+
+def cost_table(evaluation: Evaluation) -> Table:
+    rows = []
+    for run in evaluation.runs:
+        costs = [cost for trial in evaluation.trials if (cost := trial.outcomes[run.title].cost)]
+        if costs and not run.percentile:
+            medians = np.median([(c.training_s, c.tracking_s, c.scoring_s) for c in costs], axis=0)
+            rows.append([run.title, f"{medians[0]:.0f}", f"{medians[1]:.2f}", f"{medians[2]:.2f}"])
+    return Table(
+        f"Median seconds on {evaluation.provenance}",
+        "Wall time, beside the other jobs. Shared work, such as training WSL for MSM, is charged to "
+        "the first that needs it. Cached or resumed work counts only for what was left.",
+        ["Method", "Training, a fold", "Tracking and views, a clip", "Scoring, a clip"],
         rows,
     )
 

@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,6 +26,7 @@ DET_POINTS = 1000
 LINE_STYLES = ("-", "--", ":", "-.")
 LEGEND_ROWS = 26
 SIDE_INCHES = 5
+ROC_LABELS = "Bona fide refused: BPCER (%)", "Attacks refused: 100 - APCER (%)"
 
 
 def det_svg(curves: Mapping[str, Curve], title: str = "") -> str:
@@ -43,12 +44,35 @@ def det_svg(curves: Mapping[str, Curve], title: str = "") -> str:
 
 def roc_svg(curves: Mapping[str, Curve], title: str = "") -> str:
     """Attacks refused against bona fide samples refused."""
-    axes = _axes(title, "Bona fide refused: BPCER (%)", "Attacks refused: 100 - APCER (%)")
+    axes = _axes(title, *ROC_LABELS)
     for curve in curves.values():
         axes.plot(100 * curve.bpcer, 100 * (1 - curve.apcer))
     axes.plot((0, 100), (0, 100), "-", color="0.7", linewidth=0.8, zorder=1)  # chance
     names = [f"{name} (AUC {curve.auc:.1%})" for name, curve in curves.items()]
     return _svg(axes, names)
+
+
+def roc_bands_svg(folds: Mapping[str, Sequence[Curve]], title: str = "") -> str:
+    """For each name, the mean of its folds' ROC curves, in a band of one standard deviation."""
+    axes, bpcer = _axes(title, *ROC_LABELS), np.linspace(0, 1, 201)
+    for curves in folds.values():
+        refused = 100 * np.array([np.interp(bpcer, c.bpcer[::-1], 1 - c.apcer[::-1]) for c in curves])
+        (line,) = axes.plot(np.append(0, 100 * bpcer), np.append(0, refused.mean(axis=0)))
+        low, high = (refused.mean(axis=0) + np.outer([-1, 1], refused.std(axis=0))).clip(0, 100)
+        axes.fill_between(100 * bpcer, low, high, color=line.get_color(), alpha=0.1, linewidth=0)
+    axes.plot((0, 100), (0, 100), "-", color="0.7", linewidth=0.8, zorder=1)  # chance
+    return _svg(
+        axes, [f"{name} (AUC {np.mean([c.auc for c in curves]):.1%})" for name, curves in folds.items()]
+    )
+
+
+def scatter_svg(points: Mapping[str, Array], title: str, x_label: str, y_label: str) -> str:
+    """Each row of `points` is x, y, and whether to mark it with a cross rather than a dot."""
+    axes = _axes(title, x_label, y_label)
+    dots = [axes.plot(*rows[rows[:, 2] == 0, :2].T, "o", markersize=4)[0] for rows in points.values()]
+    for rows, line in zip(points.values(), dots, strict=True):
+        axes.plot(*rows[rows[:, 2] != 0, :2].T, "x", markersize=5, color=line.get_color())
+    return _svg(axes, list(points))
 
 
 def _with_bent_sides(curve: Curve) -> tuple[Array, Array]:

@@ -1,7 +1,6 @@
 """Networks to small ONNX files."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import onnx
@@ -9,15 +8,13 @@ import torch
 from onnx import numpy_helper
 from torch import Tensor, nn
 
-from tiltproof.files import replacing
-
 # Smaller constants are not worth rounding, and may be coordinates that need their precision.
 SMALLEST_HALVED = 2000
 
 
-def export_onnx(
-    network: nn.Module, example: Tensor, outputs: Sequence[str], path: Path, free_axes: Sequence[int] = ()
-) -> None:
+def to_onnx(
+    network: nn.Module, example: Tensor, outputs: Sequence[str], free_axes: Sequence[int] = ()
+) -> bytes:
     """Keeps the first outputs, named `outputs`. Weights are stored in float16 and run in float32."""
     program = torch.onnx.export(
         network.eval(),
@@ -42,5 +39,4 @@ def export_onnx(
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
         part.ClearField("metadata_props")
     graph.ClearField("value_info")
-    with replacing(path) as draft:
-        draft.write_bytes(model.SerializeToString())
+    return bytes(model.SerializeToString())

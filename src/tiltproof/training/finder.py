@@ -16,9 +16,10 @@ from torch import nn
 from tiltproof.arrays import Array
 from tiltproof.datasets.outlines import HELD_OUT_TYPES, data_root, read_phone_frames, read_sidtd
 from tiltproof.document.finder import MODELS
+from tiltproof.files import replacing
 from tiltproof.training import finder_examples as examples
 from tiltproof.training import finder_losses as losses
-from tiltproof.training.export import export_onnx
+from tiltproof.training.export import to_onnx
 from tiltproof.training.finder_cards import CARD_WH
 from tiltproof.training.finder_networks import Locator, Outliner, Reader
 from tiltproof.training.finder_stock import Stock, gather
@@ -76,7 +77,8 @@ def train(recipe: Recipe, stock: Stock, steps: int, checkpoint: Path, output: Pa
     optimisers = Muon(kernels, 0.01, 0.03), torch.optim.AdamW(others, 0.003, (0.9, 0.98), fused=True)
     fit(network, optimisers, batches, recipe.losses, Schedule(steps, SEED), checkpoint)
     view = torch.from_numpy(batches(np.random.default_rng(SEED))[0][:1])
-    export_onnx(network, view, recipe.outputs, output, recipe.free_axes)
+    with replacing(output) as draft:
+        draft.write_bytes(to_onnx(network, view, recipe.outputs, recipe.free_axes))
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """The one training loop: seeded, resumable, on a CPU or a GPU, in mixed precision."""
 
+import math
 import sys
 import time
 from collections import defaultdict
@@ -19,8 +20,6 @@ Batches: TypeAlias = Callable[[np.random.Generator], Sequence[Array]]
 # Named terms, whose sum is minimised.
 Losses: TypeAlias = Callable[..., dict[str, Tensor]]
 
-MAX_GRADIENT_NORM = 5.0
-
 
 @dataclass(frozen=True)
 class Schedule:
@@ -30,11 +29,17 @@ class Schedule:
     seed: int = 0
     warm_up: float = 0.02
     cool_down: float = 0.7
+    cosine: bool = False  # else it falls in a straight line
     report_every: int = 250
+    title: str = ""  # starts each line of progress
+    max_gradient_norm: float = 5.0
 
     def rate_factor(self, step: int) -> float:
         done = (step + 0.5) / self.steps
-        return min(1, done / self.warm_up, (1 - done) / self.cool_down)
+        if done < self.warm_up:
+            return done / self.warm_up
+        left = min(1, (1 - done) / self.cool_down) if self.cool_down else 1
+        return (1 - math.cos(math.pi * left)) / 2 if self.cosine else left
 
 
 def fit(
@@ -43,7 +48,7 @@ def fit(
     batches: Batches,
     losses: Losses,
     schedule: Schedule,
-    checkpoint: Path,
+    checkpoint: Path | None,
 ) -> None:
     """Minimise `losses(network, *batch)`, carrying on from `checkpoint` if it exists.
 
@@ -53,7 +58,7 @@ def fit(
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     network.to(device).train()
     peak_rates = [group["lr"] for optimiser in optimisers for group in optimiser.param_groups]
-    first_step = _resume(checkpoint, network, optimisers) if checkpoint.exists() else 0
+    first_step = _resume(checkpoint, network, optimisers) if checkpoint and checkpoint.exists() else 0
     history: dict[str, list[float]] = defaultdict(list)
     started = time.monotonic()
     for step in range(first_step, schedule.steps):
@@ -64,7 +69,7 @@ def fit(
             terms = losses(network, *batch)
         network.zero_grad()
         torch.autograd.backward(torch.stack(list(terms.values())).sum())
-        nn.utils.clip_grad_norm_(network.parameters(), MAX_GRADIENT_NORM, error_if_nonfinite=True)
+        nn.utils.clip_grad_norm_(network.parameters(), schedule.max_gradient_norm, error_if_nonfinite=True)
         groups = (group for optimiser in optimisers for group in optimiser.param_groups)
         for group, peak_rate in zip(groups, peak_rates, strict=True):
             group["lr"] = peak_rate * schedule.rate_factor(step)
@@ -75,10 +80,14 @@ def fit(
             history[name].append(term.item())
         done = step + 1
         if done % schedule.report_every == 0 or done == schedule.steps:
-            _save(checkpoint, done, network, optimisers)
+            if checkpoint:
+                _save(checkpoint, done, network, optimisers)
             left_s = (time.monotonic() - started) / (done - first_step) * (schedule.steps - done)
             means = "  ".join(f"{name} {np.mean(values):.3f}" for name, values in history.items())
-            print(f"{done}/{schedule.steps}  {means}  ({left_s / 60:.1f} min left)", file=sys.stderr)
+            print(
+                f"{schedule.title}{done}/{schedule.steps}  {means}  ({left_s / 60:.1f} min left)",
+                file=sys.stderr,
+            )
             history.clear()
     network.cpu().eval()
 

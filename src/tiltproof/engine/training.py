@@ -1,0 +1,52 @@
+"""Trains the methods that are too costly to fit once for each fold, on one split of the holders."""
+
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from tiltproof.checks.method import Lesson, Scorer, Scores, Trainer
+from tiltproof.engine.observation import Observation
+
+HELD_OUT_SHARE = 0.25
+MIN_HELD_OUT = 6  # holders; as many again must be left to train on
+
+
+@dataclass(frozen=True)
+class Syllabus:
+    """What trained methods get besides the genuine clips."""
+
+    attacks: Sequence[Observation] = ()
+    held_out: Collection[str] | None = None  # the holders to calibrate on, if a protocol names them
+
+
+@dataclass(frozen=True)
+class Trained:
+    scorers: list[Scorer] = field(default_factory=list)
+    held_out: dict[str, Scores] = field(default_factory=dict)  # by the clip's SHA-256
+    seconds: dict[str, float] = field(default_factory=dict)  # by method
+
+
+def split(clips: Sequence[Observation], syllabus: Syllabus) -> tuple[list[Observation], list[Observation]]:
+    """The clips to train on, and those to calibrate on."""
+    holders = list(dict.fromkeys(clip.holder for clip in clips))
+    held_out = syllabus.held_out or holders[: max(MIN_HELD_OUT, round(HELD_OUT_SHARE * len(holders)))]
+    return [c for c in clips if c.holder not in held_out], [c for c in clips if c.holder in held_out]
+
+
+def train(
+    trainers: Sequence[Trainer], clips: Sequence[Observation], syllabus: Syllabus, fitted: Sequence[Scorer]
+) -> Trained:
+    genuine, held_out = split(clips, syllabus)
+    attacks = sorted(syllabus.attacks, key=lambda clip: clip.sha256)
+    trained, shared = Trained(), dict[str, Any]()
+    for trainer in trainers:
+        parts = genuine, attacks if trainer.learns_from_attacks else [], held_out
+        own, hostile, unseen = ([clip.views[trainer.name] for clip in part] for part in parts)
+        started = time.perf_counter()
+        scorer, scores = trainer.train(Lesson(own, hostile, unseen, fitted, shared))
+        trained.seconds[trainer.name] = time.perf_counter() - started
+        trained.scorers.append(scorer)
+        for clip, raw in zip(held_out, scores, strict=True):
+            trained.held_out[clip.sha256] = {**trained.held_out.get(clip.sha256, {}), **raw}
+    return trained

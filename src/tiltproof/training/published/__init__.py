@@ -1,0 +1,1 @@
+"""How each published hologram method is trained. One file a method."""

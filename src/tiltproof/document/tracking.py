@@ -38,14 +38,14 @@ def track_card(
     if not tracks:
         return None
     track, *rivals = tracks
+    framing = Framing(outline(WIDTH, HEIGHT), 1, False) if rectified else agreed_framing(track, find)
+    if np.abs(framing.corners_on_canvas - outline(WIDTH, HEIGHT)).max() > MISFRAMED_PX:
+        track = _followed_again(footage, track.sightings[0], framing.corners_on_canvas, find, dense)
+        framing = replace(framing, corners_on_canvas=outline(WIDTH, HEIGHT))
     best = track.exemplar()
     if rectified:
-        framing, corners_xy = Framing(outline(WIDTH, HEIGHT), 1, False), outline(*best.picture_wh)
+        corners_xy = outline(*best.picture_wh)
     else:
-        framing = agreed_framing(track, find)
-        if np.abs(framing.corners_on_canvas - outline(WIDTH, HEIGHT)).max() > MISFRAMED_PX:
-            track = _followed_again(footage, track.sightings[0], framing.corners_on_canvas, find, dense)
-            best, framing = track.exemplar(), replace(framing, corners_on_canvas=outline(WIDTH, HEIGHT))
         corners_xy = project(best.placement.homography, framing.corners_on_canvas)
     trace = Trace(
         times_s=np.array([sighting.time_s for sighting in track.sightings]),

@@ -72,12 +72,13 @@ def enroll(
                 raise TiltproofError("not_found", f"{name_of(given.source)} does not exist.") from error
             return LeftOut.unreadable(name_of(given.source), error)
 
-    outcomes = []
-    for outcome in in_parallel(read, inputs + hostile):
+    everything, outcomes = inputs + hostile, []
+    for outcome in in_parallel(read, everything):
         outcomes.append(outcome)
-        on_progress(len(outcomes), len(inputs + hostile))
+        on_progress(len(outcomes), len(everything))
     syllabus = Syllabus([clip for clip in outcomes[len(inputs) :] if isinstance(clip, Observation)])
-    return fit_methods(outcomes[: len(inputs)], all_methods, syllabus).profile(false_reject_rate)
+    fit = fit_methods(outcomes[: len(inputs)], all_methods, syllabus)
+    return fit.of(fit.scorers).profile(false_reject_rate)
 
 
 def default_methods(artwork: Source | None = None, *, no_hologram: bool = False) -> list[Method]:

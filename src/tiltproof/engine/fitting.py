@@ -50,14 +50,11 @@ class Fit:
     training_s: dict[str, float] = field(default_factory=dict)  # by the name of each trained method
 
     def of(self, scorers: Sequence[Scorer]) -> "Fit":
-        """For some of its scorers. A trained one can be tested only on the clips held out of its training."""
+        """Ready for `profile`: these scorers, and the clips that were held out of every one's training."""
         codes = {m.code for scorer in scorers if scorer.name in self.training_s for m in scorer.measures}
         return replace(self, scorers=scorers, tested=[t for t in self.tested if codes <= t[1].keys()])
 
     def profile(self, false_reject_rate: float) -> Profile:
-        return self.of(self.scorers)._profile(false_reject_rate)
-
-    def _profile(self, false_reject_rate: float) -> Profile:
         states = {scorer.name: scorer.state() for scorer in self.scorers}
         calibration = calibrate(self.scorers, [scores for _, scores in self.tested], false_reject_rate)
         rejected = self._false_rejects(false_reject_rate)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tiltproof.datasets.species import GROUP_OF
-from tiltproof.evaluation.outcomes import Evaluation, Run, Trial
+from tiltproof.evaluation.outcomes import Evaluation, Run, Trial, by_fold
 from tiltproof.metrics.curve import Curve, curve_of
 from tiltproof.metrics.plots import det_svg, roc_bands_svg, scatter_svg
 
@@ -20,11 +20,11 @@ def figures_of(evaluation: Evaluation) -> dict[str, str]:
     pooled = {run.title: curve for run in runs for curve in _curves([trials], run)}
     if not pooled:
         return {}
-    folds = [[trial for trial in trials if trial.fold == name] for name in sorted({t.fold for t in trials})]
-    by_fold = {run.title: curves for run in runs if (curves := list(_curves(folds, run)))}
+    folds = by_fold(trials)
+    banded = {run.title: curves for run in runs if (curves := list(_curves(folds, run)))}
     figures = {"det": det_svg(pooled, f"DET on {data}")}
-    if by_fold:
-        figures["roc"] = roc_bands_svg(by_fold, f"ROC on {data}")
+    if banded:
+        figures["roc"] = roc_bands_svg(banded, f"ROC on {data}")
     for run in [run for run in runs if run.method == MSM][:1]:
         figures[MSM] = _decision_space(folds[0], run, data)
     return figures

@@ -50,6 +50,10 @@ class Trial:
         return (self.entry.species or UNNAMED_SPECIES) if self.entry.is_attack else None
 
 
+def by_fold(trials: Sequence[Trial]) -> list[list[Trial]]:
+    return [[trial for trial in trials if trial.fold == name] for name in sorted({t.fold for t in trials})]
+
+
 @dataclass(frozen=True)
 class Evaluation:
     runs: Sequence[Run]

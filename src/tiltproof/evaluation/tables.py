@@ -8,7 +8,7 @@ import numpy as np
 
 from tiltproof.datasets.species import GROUP_OF, GROUPS
 from tiltproof.engine.result import Verdict
-from tiltproof.evaluation.outcomes import LIMIT, Evaluation, Run, Trial
+from tiltproof.evaluation.outcomes import LIMIT, Evaluation, Run, Trial, by_fold
 from tiltproof.metrics import Estimate, Metrics, measure
 
 VERDICTS: tuple[Verdict, ...] = ("genuine", "unverified", "retry", "attack")
@@ -148,8 +148,7 @@ def _groups(trials: Sequence[Trial]) -> dict[str, Sequence[Trial]]:
 
 
 def _over_folds(trials: Sequence[Trial], run: Run, figure: Callable[[Metrics], float | None]) -> str:
-    folds = ([trial for trial in trials if trial.fold == name] for name in sorted({t.fold for t in trials}))
-    values = [value for fold in folds if (value := figure(metrics_of(fold, run))) is not None]
+    values = [value for fold in by_fold(trials) if (value := figure(metrics_of(fold, run))) is not None]
     if len(values) < 2:
         return _percent(values[0] if values else None)
     return f"{100 * np.mean(values):.1f} ± {100 * np.std(values, ddof=1):.1f}"

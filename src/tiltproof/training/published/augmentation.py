@@ -54,7 +54,7 @@ def reframed(
 
 
 def distorted(rng: Generator, frames: Array) -> Array:
-    """No longer the same shape: flipped, turned, and at times warped finely or coarsely."""
+    """Into another shape: flipped, turned, and at times warped finely or coarsely."""
     frames, side = reframed(rng, frames, 0.6, 30, flips=True), frames.shape[1]
     places: Array = np.ascontiguousarray(np.indices((side, side), np.float32).T)
     for knots, reach in ((16, 0.007), (4, 0.25)):

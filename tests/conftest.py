@@ -1,5 +1,7 @@
+import shutil
+
 import pytest
-from studio import Studio
+from studio import BACK, OTHER, Studio
 
 from tiltproof import Profile, Verifier, enroll
 
@@ -21,6 +23,18 @@ def profile_path(enrolled_clips, tmp_path_factory):
     path = tmp_path_factory.mktemp("profiles") / "specimen.profile"
     enroll(enrolled_clips, rectified=True).save(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def profiles_folder(studio, profile_path, tmp_path_factory):
+    """Two fronts with holograms, and a back with none."""
+    folder = tmp_path_factory.mktemp("types")
+    shutil.copy(profile_path, folder)
+    for name, card, count in (("other", OTHER, 3), ("back", BACK, 1)):
+        species = "copy_without_holo" if card.back else "genuine"
+        clips = [studio.rectified(species, card=card, holder=holder) for holder in ENROLLED[:count]]
+        enroll(clips, rectified=True, no_hologram=card.back).save(folder / f"{name}.profile")
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -10,11 +10,12 @@ if TYPE_CHECKING:
     from tiltproof.engine.observation import Input
     from tiltproof.engine.profile import Profile
     from tiltproof.engine.result import Result
+    from tiltproof.engine.shelf import load_profiles
     from tiltproof.engine.verifier import Verifier
     from tiltproof.errors import TiltproofError
     from tiltproof.media import Limits
 
-__all__ = ["Input", "Limits", "Profile", "Result", "TiltproofError", "Verifier", "enroll"]
+__all__ = ["Input", "Limits", "Profile", "Result", "TiltproofError", "Verifier", "enroll", "load_profiles"]
 
 # Imported on first use, so that `tiltproof --help` does not wait for OpenCV.
 _HOMES = {
@@ -25,6 +26,7 @@ _HOMES = {
     "TiltproofError": "errors",
     "Verifier": "engine.verifier",
     "enroll": "engine.enrolment",
+    "load_profiles": "engine.shelf",
 }
 
 

@@ -11,7 +11,7 @@ from tiltproof.checks.published.scorers import PUBLISHED
 from tiltproof.errors import TiltproofError
 from tiltproof.training.published.presets import Settings
 
-__all__ = ["ALL_PUBLISHED", "SCORERS", "Settings", "find_method", "find_methods"]
+__all__ = ["ALL_PUBLISHED", "SCORERS", "Settings", "find_method", "find_methods", "find_scorers"]
 
 SCORERS = {scorer.name: scorer for scorer in PUBLISHED}
 ALL_PUBLISHED = "published"
@@ -35,6 +35,11 @@ def find_methods(names: Sequence[str], settings: Settings | None = None) -> list
         raise TiltproofError("usage", "Training options need a published method, as in --method span.")
     each = (one for name in names for one in (SCORERS if name == ALL_PUBLISHED else [name]))
     return [find_method(name, settings) for name in dict.fromkeys(each)]
+
+
+def find_scorers(names: Sequence[str]) -> list[Any]:
+    """For `Verifier`. A profile brings its published methods, so naming one only checks that it is there."""
+    return [SCORERS.get(name) or find_method(name) for name in names if name != ALL_PUBLISHED]
 
 
 def find_method(name: str, settings: Settings | None = None) -> Any:

@@ -10,13 +10,16 @@ from tiltproof.cli.demo import demo
 from tiltproof.cli.enroll import enroll
 from tiltproof.cli.evaluate import evaluate
 from tiltproof.cli.metrics import metrics
+from tiltproof.cli.serve import serve
 from tiltproof.cli.simulate import simulate
 from tiltproof.cli.terminal import EXIT_ERROR, complain
 from tiltproof.cli.verify import verify
 from tiltproof.errors import TiltproofError
 
 EXTRAS = {
+    "fastapi": "serve",
     "matplotlib": "eval",
+    "uvicorn": "serve",
     "onnx": "train",
     "onnxscript": "train",
     "timm": "train",
@@ -27,7 +30,7 @@ EXTRAS = {
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (demo, enroll, verify, evaluate, metrics, simulate):
+for command in (demo, enroll, verify, evaluate, metrics, simulate, serve):
     app.command()(command)
 
 

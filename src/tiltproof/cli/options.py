@@ -23,6 +23,15 @@ Rectified = Annotated[
 Artwork = Annotated[
     Path | None, typer.Option(metavar="MASK", help="A drawing of the design on the whole document.")
 ]
+Profiles = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--profile",
+        "--profiles",
+        metavar="PATH",
+        help="A profile, or a folder of them. May be repeated. Without one, no capture can be genuine.",
+    ),
+]
 Methods = Annotated[
     list[str] | None,
     typer.Option(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tiltproof.cli.options import FramesFps, LimitSettings, Methods, Rectified, limits_from
+from tiltproof.cli.options import FramesFps, LimitSettings, Methods, Profiles, Rectified, limits_from
 from tiltproof.cli.terminal import EXIT_ERROR, VERDICT_STYLES, complain, printable, progress_bar, stdout, tell
 from tiltproof.errors import TiltproofError
 
@@ -31,7 +31,7 @@ def verify(
     inputs: Annotated[
         list[str], typer.Argument(metavar="INPUT...", help="Videos, photos, or folders to search.")
     ],
-    profile: Annotated[Path | None, typer.Option(help="Without one, no capture can be genuine.")] = None,
+    profiles: Profiles = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one result a line, in input order.")] = False,
     report: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write an HTML page for each capture.")
@@ -43,15 +43,12 @@ def verify(
     limits: LimitSettings = None,
 ) -> None:
     """Judge captures. Exit status: 0 genuine, 1 attack, 2 error, 3 retry, 4 unverified."""
-    from tiltproof import Input, Profile, Verifier
+    from tiltproof import Input, Verifier, load_profiles
     from tiltproof.engine.inputs import expanded, in_parallel
-    from tiltproof.methods import ALL_PUBLISHED, SCORERS, find_method
+    from tiltproof.methods import find_scorers
 
-    # A profile brings its published methods with it, so naming one only checks that it is there.
-    scorers = [SCORERS.get(name) or find_method(name) for name in methods or [] if name != ALL_PUBLISHED]
-    verifier = Verifier(
-        Profile.load(profile) if profile else None, scorers=scorers, limits=limits_from(limits)
-    )
+    loaded = load_profiles(*profiles) if profiles else None
+    verifier = Verifier(loaded, scorers=find_scorers(methods or []), limits=limits_from(limits))
     if report:
         from tiltproof.report.capture import write_report
 
@@ -81,7 +78,7 @@ def verify(
             if as_json:
                 print(_json_line(outcome), flush=True)
     if not as_json:
-        print_table(outcomes)
+        print_table(outcomes, with_profile=len(loaded or ()) > 1)
     if sum(map(_is_photo, outcomes)) >= MANY_PHOTOS:
         tell("If these pictures are the frames of one clip, give their folder with --frames FPS.")
     if report:
@@ -94,13 +91,14 @@ def _is_photo(outcome: "Result | Unreadable") -> bool:
     return not isinstance(outcome, Unreadable) and any(r.code == "only_a_photo" for r in outcome.reasons)
 
 
-def print_table(outcomes: "Iterable[Result | Unreadable]") -> None:
+def print_table(outcomes: "Iterable[Result | Unreadable]", with_profile: bool = False) -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
     table = Table(
         Column("Capture", overflow="fold"),
         Column("Verdict", no_wrap=True),
+        *["Profile"] * with_profile,
         "Score",
         "Why",
         box=None,
@@ -108,11 +106,14 @@ def print_table(outcomes: "Iterable[Result | Unreadable]") -> None:
     )
     for outcome in outcomes:
         if isinstance(outcome, Unreadable):
-            score, why = None, printable(outcome.error.message)
+            profile, score, why = None, None, printable(outcome.error.message)
         else:
-            score, why = outcome.score, _why(outcome)
+            profile, score, why = outcome.profile, outcome.score, _why(outcome)
         verdict = Text(outcome.verdict, VERDICT_STYLES[outcome.verdict])
-        table.add_row(printable(outcome.source), verdict, "" if score is None else f"{score:.2f}", why)
+        matched = [printable(profile or "")] * with_profile
+        table.add_row(
+            printable(outcome.source), verdict, *matched, "" if score is None else f"{score:.2f}", why
+        )
     stdout.print(table)
 
 

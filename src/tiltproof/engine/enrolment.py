@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from tiltproof.checks.continuity import Continuity
 from tiltproof.checks.hologram.learning import DesignLearner, read_artwork
 from tiltproof.checks.hologram.liveness import Liveness
+from tiltproof.checks.look import Look
 from tiltproof.checks.method import Method, Trainer
 from tiltproof.engine.calibration import DEFAULT_FALSE_REJECT_RATE, require_rate
 from tiltproof.engine.fitting import fit_methods
@@ -83,5 +84,5 @@ def enroll(
 
 def default_methods(artwork: Source | None = None, *, no_hologram: bool = False) -> list[Method]:
     if no_hologram:
-        return [Continuity]
-    return [Liveness, DesignLearner(None if artwork is None else read_artwork(artwork)), Continuity]
+        return [Continuity, Look]
+    return [Liveness, DesignLearner(None if artwork is None else read_artwork(artwork)), Continuity, Look]

@@ -40,14 +40,20 @@ class Observation:
 
 
 def observe(
-    given: Input, methods: Sequence[Method], limits: Limits, track: Tracker | None = None
+    given: Input,
+    methods: Sequence[Method] | Callable[[TrackedCard | None], Sequence[Method]],
+    limits: Limits,
+    track: Tracker | None = None,
 ) -> tuple[Observation, TrackedCard | None]:
+    """`methods` may be a function, which chooses them once the card is known."""
     track = track or (lambda capture, dense: track_card(capture, rectified=given.rectified, dense=dense))
     started = time.perf_counter()
     with open_capture(given.source, frames_fps=given.frames_fps, limits=limits) as capture:
         card, dense_card = track(capture, False), None
         sha256, damaged_frames = capture.sha256, capture.damaged
         sparse = time.perf_counter()
+        methods = methods(card) if callable(methods) else methods
+        chosen = time.perf_counter()
         # A pass of its own, so that adding a method changes nothing for the others.
         if card and not card.is_photo and any(map(_is_dense, methods)):
             dense_card = track(capture, True)
@@ -66,8 +72,8 @@ def observe(
         views=views,
         timings_ms={
             "decode_and_track": 1000 * (sparse - started),
-            **({"track_densely": 1000 * (tracked - sparse)} if dense_card else {}),
-            "measure": 1000 * (time.perf_counter() - tracked),
+            **({"track_densely": 1000 * (tracked - chosen)} if dense_card else {}),
+            "measure": 1000 * (chosen - sparse + time.perf_counter() - tracked),
         },
     )
     return observation, card

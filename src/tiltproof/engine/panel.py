@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from tiltproof.checks.continuity import Continuity
 from tiltproof.checks.hologram.design import Design
 from tiltproof.checks.hologram.liveness import Liveness
-from tiltproof.checks.method import Finding, Measure, Method, Scorer, State
+from tiltproof.checks.look import Look
+from tiltproof.checks.method import Doubt, Finding, Measure, Method, Scorer, State
 from tiltproof.checks.published.scorers import PUBLISHED
 from tiltproof.engine.calibration import DEFAULT_FALSE_REJECT_RATE, Calibration, calibrate, shipped_reference
 from tiltproof.engine.flaws import flaws_of
@@ -16,7 +17,7 @@ from tiltproof.engine.profile import Profile
 from tiltproof.engine.result import Reason
 from tiltproof.errors import TiltproofError
 
-BUILT_IN: tuple[type[Scorer], ...] = (Liveness, Design, Continuity)
+BUILT_IN: tuple[type[Scorer], ...] = (Liveness, Design, Continuity, Look)
 
 NO_PROFILE = Reason(
     code="no_profile", message="No profile was given, so no hologram design could be confirmed."
@@ -39,14 +40,12 @@ class Panel:
     notices: list[Reason]
 
     @classmethod
-    def of(cls, profile: Profile | None, own_scorers: Sequence[type[Scorer]]) -> "Panel":
-        if unused := [own.name for own in own_scorers if not profile or own.name not in profile.states]:
-            raise TiltproofError(
-                "usage", f"'{unused[0]}' can run only with a profile that was enrolled with it."
-            )
-        if profile is None:
-            scorers = [Liveness(), Continuity()]
-            return cls(scorers, calibrate(scorers, [], DEFAULT_FALSE_REJECT_RATE), NO_PROFILE, [])
+    def without_profile(cls) -> "Panel":
+        scorers = [Liveness(), Continuity()]
+        return cls(scorers, calibrate(scorers, [], DEFAULT_FALSE_REJECT_RATE), NO_PROFILE, [])
+
+    @classmethod
+    def of(cls, profile: Profile, own_scorers: Sequence[type[Scorer]]) -> "Panel":
         require_distinct(own_scorers)
         classes = {scorer.name: scorer for scorer in (*BUILT_IN, *PUBLISHED, *own_scorers)}
         scorers = [_restored(classes, name, state) for name, state in profile.states.items()]
@@ -65,11 +64,12 @@ class Panel:
     def findings(self, observation: Observation) -> list[Finding]:
         return findings_of(self.scorers, observation)
 
-    def judge(self, observation: Observation, findings: Sequence[Finding]) -> Judgement:
+    def judge(self, observation: Observation, findings: Sequence[Finding], *doubts: Doubt) -> Judgement:
         """Findings of checks that are not this panel's are ignored."""
         measures = self.measures
         own = [f for f in findings if any(measure.check == f.check for measure in measures.values())]
         flaws = flaws_of(observation, needs_tilt=self.expects_hologram)
+        flaws.doubts.extend(doubts)
         unconfirmed = ONLY_A_PHOTO if observation.is_photo else self.unconfirmed
         return judge(own, measures, self.calibration, flaws, unconfirmed)
 

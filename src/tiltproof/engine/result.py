@@ -1,4 +1,4 @@
-"""The one result type of Python and the command line."""
+"""The one result type of Python, the command line and HTTP."""
 
 from typing import Literal
 

@@ -18,7 +18,7 @@ from tiltproof.evaluation.outcomes import LIMIT, Evaluation, Outcome, Run, Trial
 from tiltproof.evaluation.paper import beside_published
 from tiltproof.files import replacing
 from tiltproof.report.capture import hologram_picture
-from tiltproof.report.pages import embedded, write_page
+from tiltproof.report.pages import embedded, render_page, write_page
 
 COLUMNS = ("path", "label", "species", "holder", "document_type", "fold", "verdict", "score", "reasons")
 WORST = 4  # clips of each class
@@ -47,8 +47,7 @@ def write_output(evaluation: Evaluation, observer: Observer, folder: Path) -> No
     first_of_each = {run.method: run for run in reversed(runs)}.values()
     detailed = sorted(first_of_each, key=runs.index)
     breakdowns = [tables.species_table] + [tables.condition_table] * any(t.entry.condition for t in trials)
-    write_page(
-        folder / "report.html",
+    page = render_page(
         "evaluation.html",
         evaluation=evaluation,
         version=__version__,
@@ -61,6 +60,7 @@ def write_output(evaluation: Evaluation, observer: Observer, folder: Path) -> No
         breakdowns=[table(evaluation, run) for table in breakdowns for run in detailed],
         exhibits={run.title: list(_worst(trials, run, observer)) for run in detailed},
     )
+    write_page(folder / "report.html", page)
 
 
 def _write_scores(path: Path, trials: Sequence[Trial], run: Run) -> None:

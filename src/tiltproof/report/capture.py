@@ -13,7 +13,7 @@ from tiltproof.document.canvas import HEIGHT, WIDTH
 from tiltproof.document.card import TrackedCard
 from tiltproof.engine.flaws import REQUIREMENTS
 from tiltproof.engine.verifier import Examination
-from tiltproof.report.pages import embedded, glowing, write_page
+from tiltproof.report.pages import embedded, glowing, render_page, write_page
 
 MEANINGS = {
     "genuine": "Every check that the profile needs ran and passed.",
@@ -27,6 +27,7 @@ QUESTIONS = {
     "portrait": "Is the design live over the face?",
     "dynamics": "Do its parts light in turn and change colour?",
     "continuity": "Is it one document, in one take?",
+    "challenge": "Did it move as the capture page asked?",
 }
 MOMENTS = 4
 CHART_WH = (460, 120)
@@ -45,13 +46,17 @@ class Chart:
 
 def write_report(examination: Examination, folder: Path) -> Path:
     """Write the page into `folder`, under a name that no other capture shares."""
+    result = examination.result
+    stem = re.sub(r"[^\w-]+", "_", Path(result.source).stem).strip("_")[:50] or "capture"
+    return write_page(folder / f"{stem}-{result.sha256[:8]}.html", report_page(examination))
+
+
+def report_page(examination: Examination) -> bytes:
     result, card = examination.result, examination.card
     pictures = {
         name: picture for finding in examination.findings for name, picture in finding.pictures.items()
     }
-    stem = re.sub(r"[^\w-]+", "_", Path(result.source).stem).strip("_")[:50] or "capture"
-    return write_page(
-        folder / f"{stem}-{result.sha256[:8]}.html",
+    return render_page(
         "capture.html",
         result=result,
         name=Path(result.source).name,

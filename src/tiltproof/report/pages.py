@@ -12,17 +12,23 @@ from tiltproof.arrays import Array, Rgb
 from tiltproof.files import replacing
 
 
-def write_page(path: Path, template: str, **context: object) -> Path:
-    page = _templates().get_template(template).render(context)
+def render_page(template: str, **context: object) -> bytes:
+    return _templates().get_template(template).render(context).encode(errors="replace")
+
+
+def write_page(path: Path, page: bytes) -> Path:
     with replacing(path) as draft:
-        draft.write_text(page, encoding="utf-8", errors="replace")
+        draft.write_bytes(page)
     return path
 
 
 def embedded(picture: Rgb) -> str:
     """A picture as a data URL."""
-    jpeg = cv2.imencode(".jpg", picture[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 88])[1]
-    return "data:image/jpeg;base64," + base64.b64encode(jpeg.tobytes()).decode()
+    return "data:image/jpeg;base64," + base64.b64encode(jpeg_of(picture)).decode()
+
+
+def jpeg_of(picture: Rgb, quality: int = 88) -> bytes:
+    return cv2.imencode(".jpg", picture[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
 
 
 def glowing(level: Array) -> Rgb:

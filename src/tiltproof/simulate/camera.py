@@ -10,7 +10,7 @@ from tiltproof.arrays import Array, Corners, Rgb
 from tiltproof.document.canvas import homography_between, outline, project
 from tiltproof.simulate.backgrounds import draw_background
 from tiltproof.simulate.conditions import Conditions
-from tiltproof.simulate.motion import Hand, Recording, Wander
+from tiltproof.simulate.motion import Hand, Recording, Script, Wander
 from tiltproof.simulate.optics import FIELD_WH, Lighting, radiance
 from tiltproof.simulate.presentations import Presentation
 
@@ -28,6 +28,7 @@ class Camera:
         conditions: Conditions,
         short_side_px: int | None,
         recording: Recording | None,
+        script: Script | None = None,
     ) -> None:
         self._presentation, self._conditions = presentation, conditions
         rng = self._rng = np.random.default_rng([conditions.seed, 3])
@@ -41,7 +42,7 @@ class Camera:
         self._focal_px = rng.uniform(0.72, 0.9) * long
         card_px = conditions.card_share * (short if conditions.upright_phone else 0.62 * long)
         distance_mm = self._focal_px * self._size_mm[0] / card_px
-        self._hand = Hand(rng, conditions.tilt_deg, distance_mm, recording)
+        self._hand = Hand(rng, conditions.tilt_deg, distance_mm, recording, script)
         self._lighting = Lighting.draw(rng, conditions.light, distance_mm)
         self._drift, self._jitter = Wander(rng, 8, 0.05, 0.6), Wander(rng, 8, 1, 3)
         self._ripples = cv2.resize(rng.normal(0, 0.006, (5, 8, 2)), FIELD_WH, interpolation=cv2.INTER_CUBIC)

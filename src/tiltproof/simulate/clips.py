@@ -13,7 +13,7 @@ from tiltproof.arrays import Array, Rgb
 from tiltproof.files import replacing
 from tiltproof.simulate.camera import Camera
 from tiltproof.simulate.conditions import Conditions
-from tiltproof.simulate.motion import Recording
+from tiltproof.simulate.motion import Recording, Script
 from tiltproof.simulate.presentations import DocumentType, Specimen
 from tiltproof.simulate.species import SPECIES
 
@@ -29,11 +29,12 @@ class Shot:
     short_side_px: int | None = 720  # None skips the scene, and gives a rectified clip
     fps: int = 15
     recording: Recording | None = None
+    script: Script | None = None
 
     def camera(self) -> Camera:
         rng = np.random.default_rng([self.conditions.seed, 5])
         presentation = SPECIES[self.species](Specimen(self.document_type, self.holder), rng)
-        return Camera(presentation, self.conditions, self.short_side_px, self.recording)
+        return Camera(presentation, self.conditions, self.short_side_px, self.recording, self.script)
 
     def save(self, path: Path) -> Path:
         options = {"crf": str(self.conditions.crf), "preset": "superfast"}

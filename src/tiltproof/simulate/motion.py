@@ -1,6 +1,6 @@
 """How a hand moves a card before a camera."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import cv2
@@ -10,6 +10,8 @@ from scipy.interpolate import CubicSpline
 from tiltproof.arrays import Array, Corners
 from tiltproof.document.canvas import Placement, outline
 from tiltproof.document.pose import camera_matrix, pose_of
+
+Script = Callable[[float], Array]  # from a time to a tilt in degrees, pointing towards the further edge
 
 
 class Wander:
@@ -59,12 +61,17 @@ class Recording:
 
 
 class Hand:
-    """Rocks the card about both axes at an uneven pace. Its drift and tremor are drawn, or a recording's."""
+    """Rocks the card at an uneven pace, or by a script. Its drift and tremor are drawn, or a recording's."""
 
     def __init__(
-        self, rng: np.random.Generator, tilt_deg: float, distance_mm: float, recording: Recording | None
+        self,
+        rng: np.random.Generator,
+        tilt_deg: float,
+        distance_mm: float,
+        recording: Recording | None,
+        script: Script | None = None,
     ) -> None:
-        self._recording = recording
+        self._recording, self._script = recording, script
         self._swing = np.radians(tilt_deg) * rng.uniform(0.75, 1, 2)
         self._hz = rng.permutation([rng.uniform(0.2, 0.3), rng.uniform(0.36, 0.52)])
         self._phase = rng.uniform(0, 2 * np.pi, 2)
@@ -75,6 +82,8 @@ class Hand:
     def pose(self, time_s: float) -> Pose:
         drift, tremor = self._drift(time_s), self._tremor(time_s)
         rocking = self._swing * np.sin(2 * np.pi * self._hz * time_s + self._phase + 0.35 * drift[6:])
+        if self._script:
+            rocking = np.radians(self._script(time_s))[::-1] * (1, -1)
         if self._recording:
             stray = self._recording(time_s)
         else:

@@ -1,7 +1,7 @@
 """The checks that compare a clip's flashes with the enrolled design."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
@@ -53,6 +53,12 @@ class Showing:
     portrait: Box | None
 
 
+class Comparison(NamedTuple):
+    overlay: Overlay
+    tracing: Tracing
+    likeness: float
+
+
 @dataclass(frozen=True, eq=False)
 class Design(Scorer):
     strokes: Array  # MAP_SHAPE float32, 0 to 1: where a genuine document flashes
@@ -66,12 +72,15 @@ class Design(Scorer):
     def view(cls, card: TrackedCard) -> Showing:
         return Showing(card.view(flashes_of), card.view(portrait_of))
 
-    def score(self, view: Showing) -> list[Finding]:
-        overlay = find_overlay(view.flashes.seen, self.strokes)
-        seen = overlay.on_design(view.flashes.seen)
-        exposed = np.minimum(2 * overlay.on_design(view.flashes.exposed), 1)
+    def laid_over(self, flashes: Flashes) -> Comparison:
+        overlay = find_overlay(flashes.seen, self.strokes)
+        seen = overlay.on_design(flashes.seen)
+        exposed = np.minimum(2 * overlay.on_design(flashes.exposed), 1)
         likeness = correlation(band_passed(seen, 1, 8), band_passed(self.strokes * exposed, 1, 8))
-        tracing = Tracing(seen, evened(self.strokes), exposed)
+        return Comparison(overlay, Tracing(seen, evened(self.strokes), exposed), likeness)
+
+    def score(self, view: Showing) -> list[Finding]:
+        overlay, tracing, likeness = self.laid_over(view.flashes)
         leak = tracing.leak()
         # A glimpse of a few strokes is a poor likeness, but then the gaps are all the darker.
         is_recognised = leak < RECOGNISED_LEAK and likeness > 0.7 * max(leak, RECOGNISED_LEAK / 2)

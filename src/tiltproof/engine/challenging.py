@@ -1,0 +1,46 @@
+"""What a challenge does to a verdict. An honest holder can fail it, so failing means `retry`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tiltproof.checks.challenge import SLIPS, Response
+from tiltproof.checks.hologram.design import FAINT
+from tiltproof.checks.method import Doubt, Finding
+from tiltproof.engine.judgement import Judgement
+from tiltproof.engine.result import Check, Reason
+
+NOT_FOLLOWED = Reason(
+    code="challenge_not_followed", message="Tilt the document as each prompt asks, and hold it there."
+)
+REVERSED = Reason(
+    code="challenge_reversed", message="Tip the named edge away from the camera, not towards it."
+)
+
+
+def narrow_tilting(findings: Sequence[Finding]) -> Doubt:
+    """Four held poses light less of a design than the free tilting that set its limits."""
+    raw = {code: score for finding in findings for code, score in finding.scores.items()}
+    return FAINT._replace(
+        excuses=lambda measure: (
+            measure.check in ("design", "dynamics", "portrait") and raw[measure.code] <= measure.ceiling
+        )
+    )
+
+
+def challenged(judgement: Judgement, response: Response) -> Judgement:
+    reason = REVERSED if response.is_reversed else NOT_FOLLOWED
+    slips = len(response.asked) if response.overran else response.slips
+    check = Check(
+        status="pass" if response.is_followed else "fail",
+        score=slips / (slips + SLIPS + 0.5),
+        evidence={
+            "asked": " ".join(response.asked),
+            "seen": " ".join(edge or "none" for edge in response.seen),
+            **({"overran": True} if response.overran else {}),
+        },
+        note=None if response.is_followed else reason.message,
+    )
+    checks = judgement.checks | {"challenge": check}
+    if response.is_followed or judgement.verdict in ("attack", "retry"):
+        return replace(judgement, checks=checks)
+    return Judgement("retry", None, [reason], checks)

@@ -1,0 +1,78 @@
+import itertools
+
+import numpy as np
+import pytest
+from servers import EDGES, KNOWN
+from studio import codes, shot
+
+from tiltproof import Input
+from tiltproof.checks.challenge import (
+    MOVES,
+    OUTWARDS,
+    Challenge,
+    Response,
+    is_askable,
+    read_edges,
+    schedule_of,
+)
+from tiltproof.service.sessions import MAX_ATTEMPTS
+from tiltproof.simulate.clips import write_video
+from tiltproof.simulate.follower import Follower
+
+
+def response(script, challenge):
+    times_s = np.arange(0, challenge.duration_s, 1 / 6)
+    seen = read_edges(times_s, np.array([script(time_s) for time_s in times_s]), schedule_of(challenge))
+    return Response([move.edge for move in challenge.moves], seen)
+
+
+def test_no_reading_passes_over_one_percent_of_sessions():
+    askable = [edges for edges in itertools.product(OUTWARDS, repeat=MOVES) if is_askable(list(edges))]
+    passes = {}
+    for edges in askable:
+        for places in itertools.combinations(range(MOVES), 2):
+            twice_wrong = [None if n in places else edge for n, edge in enumerate(edges)]
+            assert not Response(list(edges), twice_wrong).is_followed
+        for seen in {(*edges[:n], edge, *edges[n + 1 :]) for n in range(MOVES) for edge in [*OUTWARDS, None]}:
+            passes[seen] = passes.get(seen, 0) + Response(list(edges), list(seen)).is_followed
+    assert MAX_ATTEMPTS * max(passes.values()) / len(askable) < 0.01
+
+
+def test_each_challenge_is_new():
+    assert len({tuple(move.edge for move in Challenge.draw().moves) for _ in range(50)}) > 45
+
+
+def test_most_sloppy_attempts_pass():
+    assert (
+        np.mean([response(Follower(KNOWN, seed, sloppy=True), KNOWN).is_followed for seed in range(100)])
+        > 0.7
+    )
+
+
+@pytest.mark.parametrize("late_s", [-1.5, 2.0])
+def test_the_right_moves_at_the_wrong_time_fail(late_s):
+    assert not response(lambda time_s: Follower(KNOWN)(time_s - late_s), KNOWN).is_followed
+
+
+def test_tilting_the_other_way_is_recognised():
+    reversed_ = response(lambda time_s: -Follower(KNOWN)(time_s), KNOWN)
+    assert reversed_.is_reversed and not reversed_.is_followed
+
+
+def test_a_filmed_follower_passes(verifier, studio):
+    result = verifier.examine(Input(studio.scene(follows=KNOWN)), KNOWN).result
+    assert (result.verdict, result.checks["challenge"].evidence["seen"]) == ("genuine", " ".join(EDGES))
+
+
+def test_edges_are_those_of_the_picture_however_the_card_lies(verifier, tmp_path):
+    turned = (np.ascontiguousarray(np.rot90(picture)) for picture in shot(follows=KNOWN).camera().film(6))
+    result = verifier.examine(Input(write_video(tmp_path / "turned.mp4", turned, 6, {})), KNOWN).result
+    anticlockwise = {"left": "bottom", "bottom": "right", "right": "top", "top": "left"}
+    assert result.checks["challenge"].evidence["seen"].split() == [anticlockwise[edge] for edge in EDGES]
+
+
+@pytest.mark.parametrize("settings", [{"duration_s": 13}, {"follows": KNOWN, "duration_s": 17}])
+def test_ignoring_the_prompts_or_filming_on_asks_for_a_retry(settings, verifier, studio):
+    result = verifier.examine(Input(studio.scene(**settings)), KNOWN).result
+    assert (result.verdict, codes(result)) == ("retry", ["challenge_not_followed"])
+    assert result.checks["challenge"].status == "fail"

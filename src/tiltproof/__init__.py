@@ -1,9 +1,13 @@
 """Tells whether the identity document in a phone video or photo is physically genuine."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
+
+# ONNX Runtime reads this as it loads. Its API's switch comes too late to stop the uploader and the device id.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 if TYPE_CHECKING:
     from tiltproof.engine.enrolment import enroll

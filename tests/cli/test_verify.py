@@ -86,3 +86,12 @@ def test_a_report_that_cannot_be_written_costs_no_verdict(studio, profile_path, 
     page.mkdir()
     finished = run(*command)
     assert (finished.returncode, json.loads(finished.stdout)["verdict"]) == (2, "genuine")
+
+
+def test_verifying_leaves_no_telemetry_behind(studio, tmp_path, monkeypatch):
+    clip = studio.scene()
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    for name in ("HOME", "TMPDIR", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(name, str(tmp_path))
+    assert run("verify", clip).returncode == 4
+    assert not any(tmp_path.iterdir())

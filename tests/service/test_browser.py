@@ -1,4 +1,4 @@
-"""The pages in Chromium, with a simulated clip as its camera. Set TILTPROOF_SCREENSHOTS to a folder to see them."""
+"""The pages in Chromium, with a simulated clip as its camera. TILTPROOF_SCREENSHOTS=DIR keeps pictures."""
 
 import os
 import shutil

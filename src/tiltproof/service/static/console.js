@@ -18,7 +18,9 @@ async function showing(task) {
     if (own !== latest || !report) return;
     tell("The report is below.");
     page.capture.hidden = true;
-    Object.assign(page.report, { srcdoc: report, hidden: false }).scrollIntoView();
+    const frame = Object.assign(page.report.cloneNode(), { srcdoc: report, hidden: false });
+    page.report.replaceWith(frame); // a reused frame would add each report to the browser's history
+    (page.report = frame).scrollIntoView();
   } catch (error) {
     if (error.status === 401) page.keyField.hidden = false;
     if (own === latest) tell(error.status === 401 ? "Enter the service's API key." : error.message);

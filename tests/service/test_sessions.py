@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from servers import KNOWN, postgres, postgres_programs, serving
+from servers import KNOWN, postgres, postgres_programs, serving, wait_until
 from studio import BACK, lacking
 
 from tiltproof import TiltproofError
@@ -79,7 +79,32 @@ def test_the_holder_cannot_tell_an_attack_from_a_pass(service, studio):
     assert verdicts == [["unverified", "genuine", "unverified"], ["attack", "attack", "unverified"]]
 
 
-def test_one_side_cannot_serve_for_both(service):
+def test_ignoring_the_prompts_probes_nothing_and_an_attack_stands(service, studio):
+    sessions = {species: service.session() for species in ("genuine", "copy_without_holo")}
+    told = [attempt(service, session, studio.scene(species)) for species, session in sessions.items()]
+    assert told[0] == told[1] and told[0]["advice"] == ["advice_challenge_not_followed"]
+    attempt(service, sessions["copy_without_holo"], studio.scene(follows=KNOWN))
+    assert service.read(sessions["copy_without_holo"])["verdict"] == "attack"
+
+
+def test_a_lost_worker_costs_the_holder_no_attempt(service, studio):
+    session, clip = service.session(attempts=1), studio.scene(follows=KNOWN).read_bytes()
+    request = "PUT", f"/attempts/{service.as_holder(session, 'POST', '/attempts').json()['id']}", clip
+    (worker,) = service.workers
+    worker.suspend()
+    with ThreadPoolExecutor() as sender:
+        answer = sender.submit(service.as_holder, session, *request)
+        wait_until(lambda: service.as_holder(session, "GET").json()["step"] == "wait")
+        time.sleep(0.2)
+        worker.kill()
+    assert answer.result().status_code == 503
+    assert service.as_holder(session, *request).json()["step"] == "done"
+
+
+def test_one_side_cannot_serve_for_both(service, studio):
+    session = service.session(back=["back"])
+    told = [attempt(service, session, studio.scene(follows=KNOWN)) for _ in range(2)]
+    assert told[1]["advice"] == ["advice_other_document"]
     order = {"front": ["specimen"], "back": ["specimen"]}
     assert service.client.post("/v1/sessions", json=order).status_code == 422
 
@@ -100,12 +125,13 @@ def test_what_is_kept_goes_with_the_session(service, studio):
 
 
 def test_links_and_then_sessions_expire(service):
-    lapsed, gone = service.session(link_ttl_s=1), service.session(link_ttl_s=1, result_ttl_s=1)
-    time.sleep(2.1)
+    lapsed, gone, database = service.session(link_ttl_s=1), service.session(), service.folder / "tiltproof.db"
+    with sqlite3.connect(database) as stored:
+        stored.execute("UPDATE tiltproof_sessions SET expires_at = ? WHERE id = ?", (time.time(), gone["id"]))
+    time.sleep(1.1)
     assert service.as_holder(lapsed, "POST", "/attempts").status_code == 410
     assert (service.read(lapsed)["status"], service.read(lapsed)["verdict"]) == ("lapsed", "retry")
     assert service.read(gone)["error"]["code"] == "not_found"
-    database = service.folder / "tiltproof.db"
     Store(f"sqlite:///{database}").delete_expired()
     assert gone["id"].encode() not in database.read_bytes()
 

@@ -33,6 +33,7 @@ def serve(
     limits: LimitSettings = None,
 ) -> None:
     """Verify over HTTP, and guide holders through a capture in their browser."""
+    from tiltproof.portable import PortableVerifier
     from tiltproof.service.jobs import Setup
     from tiltproof.service.server import run
     from tiltproof.service.settings import Settings
@@ -40,7 +41,7 @@ def serve(
     if hasattr(signal, "SIGPIPE"):  # a client that hangs up must not end the service
         signal.signal(signal.SIGPIPE, signal.SIG_IGN)
     setup = Setup(
-        profiles=profiles or [], methods=methods or [], limits=limits_from(limits), timeout_s=timeout_s
+        verifier=PortableVerifier.of(profiles or [], methods or [], limits_from(limits)), timeout_s=timeout_s
     )
     api_key = os.environ.pop("TILTPROOF_API_KEY", "").strip() or None
     run(Settings(setup, host, port, api_key, public_url, database, workers, queue, max_upload_mb, texts))

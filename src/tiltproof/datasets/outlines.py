@@ -15,7 +15,7 @@ from tiltproof.simulate.motion import Recording
 
 DLC_FPS = 10
 
-# Designs that the shipped finder never saw. MIDV-500's 22 and DLC-2021's est_id are one design.
+# Designs that the shipped networks never saw. MIDV-500's 22 and DLC-2021's est_id are one design.
 HELD_OUT_TYPES = frozenset({"04", "22", "41", "est_id", "lva_passport"})
 
 # Model-labelled, from the mean of each type's rectified frames. Where a photo has no visible border,

@@ -6,6 +6,7 @@ from dataclasses import replace
 from tiltproof.checks.challenge import SLIPS, Response
 from tiltproof.checks.hologram.design import FAINT
 from tiltproof.checks.method import Doubt, Finding
+from tiltproof.engine.flaws import Flaws
 from tiltproof.engine.judgement import Judgement
 from tiltproof.engine.result import Check, Reason
 
@@ -15,6 +16,7 @@ NOT_FOLLOWED = Reason(
 REVERSED = Reason(
     code="challenge_reversed", message="Tip the named edge away from the camera, not towards it."
 )
+OTHER_DOCUMENT = Reason(code="other_document", message="Show the side of the document that is asked for.")
 
 
 def narrow_tilting(findings: Sequence[Finding]) -> Doubt:
@@ -27,7 +29,7 @@ def narrow_tilting(findings: Sequence[Finding]) -> Doubt:
     )
 
 
-def challenged(judgement: Judgement, response: Response) -> Judgement:
+def challenged(judgement: Judgement, response: Response, flaws: Flaws, is_other_document: bool) -> Judgement:
     reason = REVERSED if response.is_reversed else NOT_FOLLOWED
     slips = len(response.asked) if response.overran else response.slips
     check = Check(
@@ -41,6 +43,11 @@ def challenged(judgement: Judgement, response: Response) -> Judgement:
         note=None if response.is_followed else reason.message,
     )
     checks = judgement.checks | {"challenge": check}
-    if response.is_followed or judgement.verdict in ("attack", "retry"):
+    unmet = [reason] * (not response.is_followed) + [OTHER_DOCUMENT] * is_other_document
+    if not unmet:
         return replace(judgement, checks=checks)
-    return Judgement("retry", None, [reason], checks)
+    # The same advice whatever the other checks found, or ignoring the prompts would be a way to probe them.
+    advice = flaws.blocking + flaws.excusing + ([] if flaws.blocking else unmet)
+    if judgement.verdict == "attack":
+        return Judgement("attack", judgement.score, judgement.reasons + advice, checks)
+    return Judgement("retry", None, advice, checks)

@@ -10,7 +10,7 @@ from tiltproof.checks.look import Look
 from tiltproof.checks.method import Doubt, Finding, Measure, Method, Scorer, State
 from tiltproof.checks.published.scorers import PUBLISHED
 from tiltproof.engine.calibration import DEFAULT_FALSE_REJECT_RATE, Calibration, calibrate, shipped_reference
-from tiltproof.engine.flaws import flaws_of
+from tiltproof.engine.flaws import Flaws, flaws_of
 from tiltproof.engine.judgement import Judgement, judge
 from tiltproof.engine.observation import Observation
 from tiltproof.engine.profile import Profile
@@ -61,6 +61,9 @@ class Panel:
     def expects_hologram(self) -> bool:
         return self.unconfirmed != NO_DESIGN
 
+    def flaws(self, observation: Observation) -> Flaws:
+        return flaws_of(observation, needs_tilt=self.expects_hologram)
+
     def findings(self, observation: Observation) -> list[Finding]:
         return findings_of(self.scorers, observation)
 
@@ -68,7 +71,7 @@ class Panel:
         """Findings of checks that are not this panel's are ignored."""
         measures = self.measures
         own = [f for f in findings if any(measure.check == f.check for measure in measures.values())]
-        flaws = flaws_of(observation, needs_tilt=self.expects_hologram)
+        flaws = self.flaws(observation)
         flaws.doubts.extend(doubts)
         unconfirmed = ONLY_A_PHOTO if observation.is_photo else self.unconfirmed
         return judge(own, measures, self.calibration, flaws, unconfirmed)

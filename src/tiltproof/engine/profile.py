@@ -1,5 +1,6 @@
 """A profile: one zip file of JSON and plain arrays. Loading it runs no code."""
 
+import io
 import os
 import zipfile
 import zlib
@@ -17,6 +18,7 @@ from tiltproof.engine.calibration import Calibration
 from tiltproof.engine.result import Frozen, Reason
 from tiltproof.errors import TiltproofError
 from tiltproof.files import replacing
+from tiltproof.media.source import reading
 
 FORMAT = 1
 MAX_BYTES = 256 * 2**20  # packed or unpacked
@@ -111,14 +113,16 @@ class Profile:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Profile":
-        path = Path(path)
-        if not path.is_file():
-            raise TiltproofError("not_found", f"There is no profile at {path}.")
+        return cls.unpack(Path(path).stem, packed_profile(Path(path)))
+
+    @classmethod
+    def unpack(cls, name: str, packed: bytes) -> "Profile":
+        """From the bytes of its file."""
         try:
-            _refuse_over(path.stat().st_size, MAX_BYTES)
-            with zipfile.ZipFile(path) as archive:
+            _refuse_over(len(packed), MAX_BYTES)
+            with zipfile.ZipFile(io.BytesIO(packed)) as archive:
                 header = _read_header(archive)
-                states = {name: _read_state(archive, name, stored) for name, stored in header.scorers.items()}
+                states = {key: _read_state(archive, key, stored) for key, stored in header.scorers.items()}
         except (
             zipfile.BadZipFile,
             zlib.error,
@@ -130,9 +134,16 @@ class Profile:
         ) as error:
             cause = str(error).partition("\n")[0]
             raise TiltproofError(
-                "bad_profile", f"{path} is damaged, or is not a profile: {cause}."
+                "bad_profile", f"'{name}' is damaged, or is not a profile: {cause}."
             ) from error
-        return cls(states, header.calibration, header.enrolment, name=path.stem)
+        return cls(states, header.calibration, header.enrolment, name=name)
+
+
+def packed_profile(path: Path) -> bytes:
+    if not path.is_file():
+        raise TiltproofError("not_found", f"There is no profile at {path}.")
+    with reading(), path.open("rb") as file:
+        return file.read(min(path.stat().st_size, MAX_BYTES + 1))
 
 
 def may_be_replaced(path: Path) -> bool:

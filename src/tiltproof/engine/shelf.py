@@ -14,7 +14,7 @@ from tiltproof.engine.panel import Panel
 from tiltproof.engine.profile import Profile
 from tiltproof.errors import TiltproofError
 
-SAME_LOOK = 0.6  # other types seldom reach this likeness
+SAME_LOOK = 0.5  # on real frames, under 1% of other types reach this
 
 
 class Match(NamedTuple):
@@ -61,13 +61,21 @@ class Shelf:
 
 def load_profiles(*paths: str | os.PathLike[str]) -> list[Profile]:
     """Profile files, and every `*.profile` in each folder."""
+    return [Profile.load(file) for file in profile_files(*paths)]
+
+
+def profile_files(*paths: str | os.PathLike[str]) -> list[Path]:
     files = []
     for path in map(Path, paths):
         found = sorted(path.glob("[!.]*.profile")) if path.is_dir() else [path]
         if not found:
             raise TiltproofError("not_found", f"{path} holds no file whose name ends in .profile.")
         files += found
-    return [Profile.load(file) for file in dict.fromkeys(files)]
+    return list(dict.fromkeys(files))
+
+
+def resembles(panel: Panel, card: TrackedCard) -> bool:
+    return _look_likeness(panel, card) >= SAME_LOOK
 
 
 def _look_likeness(panel: Panel, card: TrackedCard) -> float:

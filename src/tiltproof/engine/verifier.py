@@ -15,7 +15,7 @@ from tiltproof.engine.flaws import damage_notice
 from tiltproof.engine.observation import Input, Observation, observe
 from tiltproof.engine.profile import Profile
 from tiltproof.engine.result import Result
-from tiltproof.engine.shelf import Match, Shelf
+from tiltproof.engine.shelf import Match, Shelf, resembles
 from tiltproof.errors import TiltproofError
 from tiltproof.media import Limits, Source
 from tiltproof.media.limits import DEFAULT_LIMITS
@@ -75,7 +75,11 @@ class Verifier:
         findings = panel.findings(observation)
         if challenge:
             judgement = panel.judge(observation, findings, narrow_tilting(findings))
-            judgement = challenged(judgement, response_of(card, challenge))
+            # With no hologram to confirm, only its print shows that the right side was filmed.
+            is_other = bool(card and not panel.expects_hologram and not resembles(panel, card))
+            judgement = challenged(
+                judgement, response_of(card, challenge), panel.flaws(observation), is_other
+            )
         else:
             judgement = panel.judge(observation, findings)
         damage = [damage_notice(observation)] if observation.damaged_frames else []

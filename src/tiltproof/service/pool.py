@@ -133,5 +133,5 @@ class Pool:
                 log.warning("A worker ended with status %s. Starting another.", status)
                 self.replaced += 1
             except LOST:
-                log.error("A worker could not start. Check that the profiles are still in place.")
+                log.error("A worker could not start.")
                 await asyncio.sleep(RESTART_PAUSE_S)

@@ -15,6 +15,7 @@ Status = Literal["open", "done", "lapsed"]
 
 MAX_ATTEMPTS = 4  # with more, a recording made beforehand could pass over 1% of sessions
 UPLOAD_WITHIN = timedelta(minutes=3)  # of the challenge, which leaves little time to stage a clip for it
+MAX_RELEASES = 2
 WORST_FIRST: tuple[Verdict, ...] = ("attack", "retry", "unverified", "genuine")
 
 
@@ -29,6 +30,7 @@ class Attempt(BaseModel):
     deadline: datetime  # of that stage, so that neither a holder nor a dead replica can hold a session
     result: Result | None = None
     error: Reason | None = None
+    releases: int = 0
 
     @classmethod
     def new(cls) -> Self:
@@ -36,6 +38,13 @@ class Attempt(BaseModel):
 
     def is_at(self, *stages: str) -> bool:
         return self.stage in stages and now() < self.deadline
+
+    @property
+    def is_accepted(self) -> bool:
+        """As the holder sees it: an attack that ignored the prompts is asked for again, like any other."""
+        if self.result is None or self.result.verdict == "retry":
+            return False
+        return self.result.checks["challenge"].status == "pass"
 
 
 class Side(BaseModel):
@@ -46,17 +55,26 @@ class Side(BaseModel):
 
     @property
     def result(self) -> Result | None:
-        """The latest."""
-        return next((attempt.result for attempt in reversed(self.attempts) if attempt.result), None)
+        """The first attack, which nothing later undoes, or else the latest."""
+        results = [attempt.result for attempt in self.attempts if attempt.result]
+        return next(iter([r for r in results if r.verdict == "attack"] + results[-1:]), None)
 
     def is_at(self, *stages: str) -> bool:
         return bool(self.attempts) and self.attempts[-1].is_at(*stages)
 
     @property
+    def is_accepted(self) -> bool:
+        return any(attempt.is_accepted for attempt in self.attempts)
+
+    @property
+    def is_spent(self) -> bool:
+        return len(self.attempts) >= self.cap and not (self.is_accepted or self.is_at("filming", "judging"))
+
+    @property
     def verdict(self) -> Verdict | None:
         if self.result and self.result.verdict != "retry":
             return self.result.verdict
-        return "retry" if len(self.attempts) >= self.cap and not self.is_at("filming", "judging") else None
+        return "retry" if self.is_spent else None
 
 
 class Session(BaseModel):
@@ -71,8 +89,8 @@ class Session(BaseModel):
     @property
     def side(self) -> Side | None:
         """The one to film. An attack on the front does not skip the back, which would tell the holder."""
-        unsettled = (side for side in self.sides if side.verdict in (None, "retry"))
-        return side if (side := next(unsettled, None)) and side.verdict is None else None
+        side = next((side for side in self.sides if not side.is_accepted), None)
+        return None if side is None or side.is_spent else side
 
     @property
     def status(self) -> Status:
@@ -112,13 +130,24 @@ class Session(BaseModel):
         attempt.stage, attempt.deadline = "judging", now() + within
         return side, attempt
 
+    def release(self, attempt_id: str) -> bool:
+        """After a fault of the service, let the recording be sent again. False if it may not be."""
+        attempt = self._judging(attempt_id)
+        if attempt is None or attempt.releases >= MAX_RELEASES:
+            return False
+        attempt.stage, attempt.deadline = "filming", now() + UPLOAD_WITHIN / 2
+        attempt.releases += 1
+        return True
+
     def settle(self, attempt_id: str, result: Result | None, error: Reason | None) -> bool:
-        """False if the outcome came too late to count."""
-        for side in self.sides:
-            if side.is_at("judging") and (attempt := side.attempts[-1]).id == attempt_id:
-                attempt.stage, attempt.result, attempt.error = "over", result, error
-                return True
-        return False
+        """Whether the result now stands for its side. One that comes too late does not count."""
+        if attempt := self._judging(attempt_id):
+            attempt.stage, attempt.result, attempt.error = "over", result, error
+        return result is not None and any(side.result is result for side in self.sides)
+
+    def _judging(self, attempt_id: str) -> Attempt | None:
+        attempts = (side.attempts[-1] for side in self.sides if side.is_at("judging"))
+        return next((attempt for attempt in attempts if attempt.id == attempt_id), None)
 
     def _open_side(self) -> Side:
         if self.status != "open" or self.side is None:

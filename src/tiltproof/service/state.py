@@ -22,7 +22,7 @@ API_KEY = HTTPBearer(scheme_name="API key", description="The value of TILTPROOF_
 class State:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.profiles = settings.setup.verifier().profiles
+        self.profiles = settings.setup.verifier.opened().profiles
         self.texts = read_texts(settings.texts)
         self.store = Store(settings.database)
         self.pool = Pool(settings.setup, settings.workers, settings.queue)

@@ -63,7 +63,7 @@ class Store:
     def change_with_files(
         self, session_id: str, change: Callable[[Session], bool], contents: Mapping[str, bytes | None]
     ) -> Session:
-        """If the change is made, files of these names are replaced along with it."""
+        """If the change returns true, files of these names are replaced along with it."""
         with self._engine.begin() as database:
             session, is_made = _changed(database, session_id, change)
             for name, content in contents.items() if is_made else ():

@@ -11,6 +11,7 @@ from starlette.types import Message
 from tiltproof.errors import TiltproofError
 
 MAX_AT_ONCE = 64
+MAX_BY_ONE_HOLDER = 2  # a broken connection may linger beside its replacement
 GRACE_S = 20
 MIN_BYTES_PER_S = 10_000
 
@@ -18,13 +19,17 @@ MIN_BYTES_PER_S = 10_000
 class Intake:
     def __init__(self, max_mb: int) -> None:
         self._max_mb = max_mb
-        self._under_way = 0
+        self._under_way: list[str | None] = []  # the holder of each, if it comes from one
 
     @asynccontextmanager
-    async def limited(self, request: Request) -> AsyncIterator[Request]:
+    async def limited(
+        self, request: Request, holder: str | None = None, within_s: float | None = None
+    ) -> AsyncIterator[Request]:
         """The same request, whose body is to be read within the block."""
         self._require_size(int(request.headers.get("content-length", 0)))
-        if self._under_way >= MAX_AT_ONCE:
+        if len(self._under_way) >= MAX_AT_ONCE or (
+            holder and self._under_way.count(holder) >= MAX_BY_ONE_HOLDER
+        ):
             raise TiltproofError("busy", "Too many uploads are under way. Try again shortly.")
         clock, received = asyncio.get_running_loop().time, 0
         started = clock()
@@ -37,15 +42,16 @@ class Intake:
             self._require_size(received)
             return message
 
-        self._under_way += 1
+        self._under_way.append(holder)
         try:
-            yield Request(request.scope, receive)
+            async with asyncio.timeout(within_s):
+                yield Request(request.scope, receive)
         except (TimeoutError, ClientDisconnect) as error:
             raise TiltproofError("upload_stalled", "The upload stalled or broke off.") from error
         except OSError as error:
             raise TiltproofError("unavailable", "The service has no room for the upload.") from error
         finally:
-            self._under_way -= 1
+            self._under_way.remove(holder)
 
     def _require_size(self, size: int) -> None:
         if size > self._max_mb * 10**6:

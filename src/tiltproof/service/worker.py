@@ -26,14 +26,16 @@ PICTURE_QUALITY = 95
 def work(service: socket.socket) -> None:
     lines = service.makefile("rb")
     setup = Setup.model_validate_json(lines.readline())
-    verifier = setup.verifier()
+    verifier = setup.verifier.opened()
     verifier.verify(jpeg_of(np.zeros((64, 64, 3), np.uint8)))  # loads the finder
     service.sendall(Outcome().line())
     while descriptors := socket.recv_fds(service, 1, 1)[1]:
         # The service kills a late worker. This is for one that outlives it, still holding a capture.
         signal.alarm(math.ceil(setup.timeout_s) + 5)
         with open(descriptors[0], "rb") as capture:  # noqa: PTH123
-            outcome = judge(verifier, Job.model_validate_json(lines.readline()), capture, setup.limits)
+            outcome = judge(
+                verifier, Job.model_validate_json(lines.readline()), capture, setup.verifier.limits
+            )
         service.sendall(outcome.line())
         signal.alarm(0)
 

@@ -14,7 +14,7 @@ from tiltproof.engine.result import Reason
 from tiltproof.errors import TiltproofError
 from tiltproof.service.jobs import Job, Outcome
 from tiltproof.service.refusals import documented
-from tiltproof.service.sessions import Attempt, Session, SideName, closed
+from tiltproof.service.sessions import Attempt, Session, SideName, closed, now
 from tiltproof.service.state import Service
 
 TOKEN = HTTPBearer(scheme_name="Link token", description="What follows the # in a link.", auto_error=False)
@@ -24,7 +24,7 @@ SAME_ADVICE = dict.fromkeys(("flat_light", "faint_hologram", "portrait_barely_li
 router = APIRouter(
     prefix="/v1/capture",
     tags=["Capture page"],
-    responses=documented("unauthorized", "conflict", "link_closed", "unavailable"),
+    responses=documented("unauthorized", "conflict", "link_closed", "unavailable", "worker_lost"),
 )
 
 
@@ -39,7 +39,7 @@ class Progress(BaseModel):
     def of(cls, session: Session, texts: dict[str, str]) -> Self:
         side = session.side
         if side is None:
-            is_spent = any(side.verdict == "retry" for side in session.sides)
+            is_spent = any(side.is_spent for side in session.sides)
             return cls(step="out_of_attempts" if is_spent else "done", return_url=session.return_url)
         if session.status == "lapsed":
             return cls(step="lapsed", return_url=session.return_url)
@@ -88,10 +88,12 @@ def begin_attempt(session: Linked, service: Service) -> Turn:
 )
 async def send_recording(attempt_id: str, request: Request, session: Linked, service: Service) -> Progress:
     """The body is the video. After 408, 429 or 503 the same recording may be sent again."""
-    session.awaiting(attempt_id)
+    _, attempt = session.awaiting(attempt_id)
     service.pool.require_room()
     with tempfile.TemporaryFile() as recording:
-        async with service.intake.limited(request) as limited:
+        async with service.intake.limited(
+            request, session.id, (attempt.deadline - now()).total_seconds()
+        ) as limited:
             async for chunk in limited.stream():
                 recording.write(chunk)
             recording.flush()
@@ -115,10 +117,10 @@ async def _settled(session_id: str, attempt_id: str, recording: IO[bytes], servi
         service.require_profiles(side.profiles)
         outcome = await service.judge(job, recording)
     except TiltproofError as error:
+        if (await run_in_threadpool(service.store.change, session_id, lambda s: s.release(attempt_id)))[1]:
+            raise
         outcome = Outcome(error=Reason(code=error.code, message=error.message))
-    kept = (
-        {f"{side.name}.html": outcome.report, f"{side.name}.jpg": outcome.picture} if outcome.result else {}
-    )
+    kept = {f"{side.name}.html": outcome.report, f"{side.name}.jpg": outcome.picture}
     return await run_in_threadpool(
         service.store.change_with_files,
         session_id,

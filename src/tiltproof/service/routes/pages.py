@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from fastapi import APIRouter
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, HTMLResponse
+from jinja2.utils import htmlsafe_json_dumps
 
 from tiltproof.service.state import Service
 
@@ -18,10 +19,6 @@ async def console() -> FileResponse:
 
 
 @router.get("/capture")
-async def capture() -> FileResponse:
-    return FileResponse(STATIC / "capture.html")
-
-
-@router.get("/texts.json")
-async def texts(service: Service) -> dict[str, str]:
-    return service.texts
+async def capture(service: Service) -> HTMLResponse:
+    page = (STATIC / "capture.html").read_text(encoding="utf-8")
+    return HTMLResponse(page.replace("{{ texts }}", htmlsafe_json_dumps(service.texts)))

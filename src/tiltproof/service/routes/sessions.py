@@ -37,7 +37,7 @@ class Order(BaseModel):
     keep: Annotated[bool, Field(description="Keep each side's picture and report.")] = False
     link_ttl_s: Annotated[int, Field(ge=1, le=7 * DAY_S, description="How long the link works.")] = 900
     result_ttl_s: Annotated[
-        int, Field(ge=1, le=90 * DAY_S, description="How long the session is kept after that.")
+        int, Field(ge=600, le=90 * DAY_S, description="How long the session is kept after that.")
     ] = DAY_S
     return_url: Annotated[HttpUrl | None, Field(description="Offered to the holder at the end.")] = None
 

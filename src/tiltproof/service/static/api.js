@@ -2,7 +2,7 @@
 
 export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
 
-export class Refusal extends Error {
+class Refusal extends Error {
   // A status of 0 means that the service was not reached.
   constructor(request) {
     let error = { code: "offline", message: "The service did not answer." };

@@ -1,7 +1,7 @@
 // The holder's way through a capture session. The service decides each next step.
 
 import { liveAdvice } from "./advice.js";
-import { Refusal, call, pause } from "./api.js";
+import { call, pause } from "./api.js";
 import { Camera, problemOf } from "./camera.js";
 
 const MIRRORED = { left: "right", right: "left" };
@@ -9,7 +9,7 @@ const RESEND_FOR_S = 150;
 
 const page = Object.fromEntries([...document.querySelectorAll("[id]")].map((element) => [element.id, element]));
 const camera = new Camera(page.video);
-const texts = await call("GET", "texts.json");
+const texts = JSON.parse(page.texts.textContent);
 const ask = (method, path, options) => call(method, `v1/capture${path}`, { bearer: location.hash.slice(1), ...options });
 const clicked = (button) => new Promise((resolve) => (button.onclick = () => resolve(button)));
 const now = () => performance.now() / 1000;
@@ -62,6 +62,7 @@ async function openCamera() {
 
 function showRecording(isRecording) {
   page.camera.classList.toggle("recording", isRecording);
+  page.side.focus(); // before the button that has it is hidden
   page.controls.hidden = isRecording;
   page.filming.hidden = !isRecording;
   delete page.frame.dataset.edge;
@@ -121,6 +122,8 @@ async function attempt({ side, advice, attempts_left }) {
   } else if (side === "front") {
     await notice("title", { detail: texts.intro, points: ["tip_light", "tip_hold", "tip_tilt"], action: "open_camera" });
   }
+  // A phone left untouched would lock its screen midway. Not every browser has the lock, or grants it.
+  const awake = await navigator.wakeLock?.request().catch(() => null);
   try {
     await aim(side);
     showRecording(true);
@@ -132,6 +135,7 @@ async function attempt({ side, advice, attempts_left }) {
     await send(id, video);
   } finally {
     camera.close();
+    awake?.release();
   }
 }
 
@@ -149,7 +153,8 @@ async function run() {
         return notice(progress.step, { detail: texts[`${progress.step}_detail`], onwards: progress.return_url });
       }
     } catch (error) {
-      const isOver = error instanceof Refusal && [401, 409, 410, 413].includes(error.status);
+      if (error.status === 413) return notice("too_large", { detail: texts.too_large_detail });
+      const isOver = [401, 409, 410].includes(error.status);
       if (isOver && !progress) return notice("lapsed", { detail: texts.lapsed_detail });
       if (error instanceof DOMException) await notice("problem", { detail: texts[problemOf(error)], action: "again" });
       else if (!isOver) await notice("offline", { detail: texts.offline_detail, action: "again" });

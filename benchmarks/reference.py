@@ -21,7 +21,7 @@ def main(paths: list[Path]) -> None:
     genuine = [row for row in rows if row["label"] == "bona_fide" and row["score"]]
     norms, standard_scores = {}, []
     for scorer in BUILT_IN:
-        for measure in scorer.measures:
+        for measure in (measure for measure in scorer.measures if np.isinf(measure.floor)):
             raw = np.array([row[f"raw_{measure.code}"] or np.nan for row in genuine], float)
             centre, spread = np.nanmean(raw), max(np.nanstd(raw), measure.resolution)
             standard_scores.append((raw - centre) / spread)

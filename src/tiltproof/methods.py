@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tiltproof.checks.detectors.scorer import DETECTORS
 from tiltproof.checks.published.scorers import PUBLISHED
 from tiltproof.errors import TiltproofError
-from tiltproof.training.published.presets import Settings
+from tiltproof.training.presets import Settings
 
 __all__ = ["ALL_PUBLISHED", "SCORERS", "Settings", "find_method", "find_methods", "find_scorers"]
 
@@ -30,16 +31,16 @@ def find_methods(names: Sequence[str], settings: Settings | None = None) -> list
     if (
         settings
         and replace(settings, checkpoints=None) != Settings()
-        and not {ALL_PUBLISHED, *SCORERS} & set(names)
+        and not {ALL_PUBLISHED, *SCORERS, *DETECTORS} & set(names)
     ):
-        raise TiltproofError("usage", "Training options need a published method, as in --method span.")
+        raise TiltproofError("usage", "Training options need a trained method, as in --method span.")
     each = (one for name in names for one in (SCORERS if name == ALL_PUBLISHED else [name]))
     return [find_method(name, settings) for name in dict.fromkeys(each)]
 
 
 def find_scorers(names: Sequence[str]) -> list[Any]:
     """For `Verifier`. A profile brings its published methods, so naming one only checks that it is there."""
-    return [SCORERS.get(name) or find_method(name) for name in names if name != ALL_PUBLISHED]
+    return [(SCORERS | DETECTORS).get(name) or find_method(name) for name in names if name != ALL_PUBLISHED]
 
 
 def find_method(name: str, settings: Settings | None = None) -> Any:
@@ -49,8 +50,12 @@ def find_method(name: str, settings: Settings | None = None) -> Any:
             f"tiltproof.training.published.{TRAINERS[name.removesuffix('-attacks')]}"
         )
         return trainer(SCORERS[name], settings or Settings())
+    if name in DETECTORS:
+        trainer = pkgutil.resolve_name("tiltproof.training.detectors.trainer:DetectorTrainer")
+        return trainer(name, settings or Settings())
     if ":" not in name:
-        message = f"There is no method '{name}'. Choose from {', '.join(SCORERS)}, or name a module:Class."
+        known = ", ".join(known for known in (*SCORERS, *DETECTORS) if "+" not in known)
+        message = f"There is no method '{name}'. Choose from {known}, or name a module:Class."
         raise TiltproofError("unknown_method", message)
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self, runtime_checkable
 
 from pydantic import JsonValue
 
-from tiltproof.arrays import Array
+from tiltproof.arrays import Array, Box
 from tiltproof.document.card import TrackedCard
 
 Scores = Mapping[str, float]  # one clip's raw scores, by measure code
@@ -24,6 +24,8 @@ class Measure:
     resolution: float = (
         1e-6  # differences smaller than this mean nothing, however alike the enrolled clips were
     )
+    floor: float = -math.inf  # a score that no calibration may refuse
+    is_robust: bool = False  # whether no poor capture can fail it, so that a failure is never a `retry`
     needs_flashes: bool = False  # whether a genuine document fails it when the light raises too few flashes
 
 
@@ -70,6 +72,7 @@ class Scorer:
     version: ClassVar[int] = 1  # raise it whenever raw scores change: stored calibrations then stop applying
     measures: ClassVar[Sequence[Measure]]
     is_dense: ClassVar[bool] = False  # whether it wants the card at 15 frames a second, not 6
+    sees_photos: ClassVar[bool] = False
 
     @classmethod
     def view(cls, card: TrackedCard) -> Any:
@@ -110,6 +113,16 @@ class Fitter(Method, Protocol):
 
 
 @dataclass(frozen=True)
+class Annotation:
+    """What a dataset says of a capture."""
+
+    is_attack: bool = False
+    species: str | None = None
+    edited: Box | None = None  # as fractions of the document
+    is_support: bool = False  # one of the few captures of a new type
+
+
+@dataclass(frozen=True)
 class Lesson:
     """A trainer's views. No holder of `held_out` is in the others."""
 
@@ -118,6 +131,7 @@ class Lesson:
     held_out: Sequence[Any]
     fitted: Sequence[Scorer]  # the scorers of the fitters, the design among them
     shared: dict[str, Any]  # one for all trainers of an enrolment
+    annotations: Sequence[Annotation] = ()  # of the genuine views, and then of the attacks
 
 
 @runtime_checkable

@@ -10,9 +10,11 @@ from tiltproof.cli.demo import demo
 from tiltproof.cli.enroll import enroll
 from tiltproof.cli.evaluate import evaluate
 from tiltproof.cli.metrics import metrics
+from tiltproof.cli.patches import patches
 from tiltproof.cli.serve import serve
 from tiltproof.cli.simulate import simulate
 from tiltproof.cli.terminal import EXIT_ERROR, complain
+from tiltproof.cli.train import train
 from tiltproof.cli.verify import verify
 from tiltproof.errors import TiltproofError
 
@@ -22,6 +24,7 @@ EXTRAS = {
     "uvicorn": "serve",
     "onnx": "train",
     "onnxscript": "train",
+    "sklearn": "train",
     "timm": "train",
     "transformers": "train",
     "torch": "train",
@@ -30,7 +33,7 @@ EXTRAS = {
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (demo, enroll, verify, evaluate, metrics, simulate, serve):
+for command in (demo, enroll, verify, train, patches, evaluate, metrics, simulate, serve):
     app.command()(command)
 
 
@@ -46,7 +49,7 @@ def _root(
         False, "--version", is_eager=True, callback=_print_version, help="Show the version."
     ),
 ) -> None:
-    """Tells whether the identity document in a phone video is physically genuine."""
+    """Tells whether the identity document in a phone video or photo is physically genuine."""
 
 
 def main() -> None:

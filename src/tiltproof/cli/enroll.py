@@ -1,6 +1,6 @@
 """`tiltproof enroll`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,16 +16,22 @@ if TYPE_CHECKING:
     from tiltproof.engine.profile import LeftOut, Profile
 
 
+ProfileOutput = Annotated[
+    Path, typer.Option("--output", "-o", metavar="PROFILE", help="The profile to write.")
+]
+FalseRejectRate = Annotated[float, typer.Option(help="The share of genuine captures that may be refused.")]
+
+
 def enroll(
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="PROFILE", help="The profile to write.")],
+    output: ProfileOutput,
     inputs: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[INPUT...]", help="Genuine clips, folders of them, or a CSV manifest."),
+        typer.Argument(
+            metavar="[INPUT...]", help="Genuine clips or photos, folders of them, or a CSV manifest."
+        ),
     ] = None,
     artwork: Artwork = None,
-    false_reject_rate: Annotated[
-        float, typer.Option(help="The share of genuine clips that may be refused.")
-    ] = 0.02,
+    false_reject_rate: FalseRejectRate = 0.02,
     no_hologram: Annotated[
         bool, typer.Option("--no-hologram", help="This type of document has no hologram.")
     ] = False,
@@ -43,31 +49,40 @@ def enroll(
 ) -> None:
     """Learn one side of one type of document from genuine clips, or from its hologram's artwork."""
     from tiltproof.engine import enrolment
-    from tiltproof.engine.fitting import EnrolmentError
-    from tiltproof.engine.profile import may_be_replaced
     from tiltproof.methods import find_methods
 
-    # `enroll -o *.mp4` must not cost the user a clip.
-    if output.exists() and not may_be_replaced(output):
-        raise TiltproofError("usage", f"{output} exists and is not a profile. Choose another name for -o.")
     chosen = find_methods(methods or [], settings_from(preset, region, backbones, steps, checkpoints))
     genuine, attacks = _clips(inputs or [], frames_fps, rectified)
     if attacks and not any(getattr(method, "learns_from_attacks", False) for method in chosen):
         tell(f"Skipped {len(attacks)} rows that are labelled as attacks.")
+    save_profile(
+        output,
+        lambda advance: enrolment.enroll(
+            genuine,
+            artwork=artwork,
+            false_reject_rate=false_reject_rate,
+            no_hologram=no_hologram,
+            methods=chosen,
+            attacks=attacks,
+            frames_fps=frames_fps,
+            rectified=rectified,
+            limits=limits_from(limits),
+            on_progress=advance,
+        ),
+    )
+
+
+def save_profile(output: Path, make: "Callable[[Callable[[int, int], None]], Profile]") -> None:
+    """`make` is given a function that shows its progress."""
+    from tiltproof.engine.fitting import EnrolmentError
+    from tiltproof.engine.profile import may_be_replaced
+
+    # `enroll -o *.mp4` must not cost the user a clip.
+    if output.exists() and not may_be_replaced(output):
+        raise TiltproofError("usage", f"{output} exists and is not a profile. Choose another name for -o.")
     try:
         with progress_bar("Enrolling") as advance:
-            profile = enrolment.enroll(
-                genuine,
-                artwork=artwork,
-                false_reject_rate=false_reject_rate,
-                no_hologram=no_hologram,
-                methods=chosen,
-                attacks=attacks,
-                frames_fps=frames_fps,
-                rectified=rectified,
-                limits=limits_from(limits),
-                on_progress=advance,
-            )
+            profile = make(advance)
     except EnrolmentError as error:
         _name_left_out(error.left_out)
         raise
@@ -78,7 +93,7 @@ def enroll(
 
 def summary(profile: "Profile") -> Iterator[str]:
     enrolment = profile.enrolment
-    sources = [f"{enrolment.clips} clip{'s' * (enrolment.clips != 1)}"] * (enrolment.clips > 0)
+    sources = [f"{enrolment.clips} capture{'s' * (enrolment.clips != 1)}"] * (enrolment.clips > 0)
     yield f"Enrolled from {' and '.join(sources + ['the artwork'] * enrolment.from_artwork)}."
     yield from _blind_spots(profile)
     if enrolment.networks:
@@ -103,6 +118,8 @@ def _blind_spots(profile: "Profile") -> Iterator[str]:
     from tiltproof.checks.hologram.design import Design
 
     if Design.name not in profile.states:
+        if "liveness" in profile.states:
+            yield "Photos show no design, so nothing will be genuine. For that, add videos or the artwork."
         return
     design = Design.restore(profile.states[Design.name])
     if design.portrait and not design.protects_portrait:
@@ -115,7 +132,6 @@ def _clips(
     inputs: Iterable[str], frames_fps: float | None, rectified: bool
 ) -> "tuple[list[str | Input], list[Input]]":
     """The genuine clips, and the attacks that manifests list."""
-    from tiltproof import Input
     from tiltproof.datasets.manifest import read_manifest
 
     genuine: list[str | Input] = []
@@ -128,8 +144,7 @@ def _clips(
         if len(types := {entry.document_type for entry in entries if not entry.is_attack} - {None}) > 1:
             raise TiltproofError("usage", f"{given} lists {len(types)} document types. A profile holds one.")
         for entry in entries:
-            clip = Input(entry.path, entry.frames_fps, entry.rectified, entry.holder)
-            (attacks if entry.is_attack else genuine).append(clip)
+            (attacks if entry.is_attack else genuine).append(entry.input)
     return genuine, attacks
 
 

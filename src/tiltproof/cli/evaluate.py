@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from tiltproof.cli.options import Artwork, FramesFps, LimitSettings, Methods, Rectified, limits_from
+from tiltproof.cli.options import Artwork, Datasets, FramesFps, LimitSettings, Methods, Rectified, limits_from
 from tiltproof.cli.terminal import printable, progress_bar, stdout, tell
 from tiltproof.cli.training_options import Backbones, Preset, Region, Steps, settings_from
 from tiltproof.errors import TiltproofError
@@ -17,12 +17,7 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    datasets: Annotated[
-        list[Path],
-        typer.Argument(
-            metavar="DATASET...", help="Manifests, folders per class, MIDV-Holo or MIDV-DynAttack."
-        ),
-    ],
+    datasets: Datasets,
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="Where to write, and resume.")
     ],
@@ -34,6 +29,14 @@ def evaluate(
     protocol_name: Annotated[
         Literal["paper"] | None, typer.Option("--protocol", help="Run as Pouliquen et al. did.")
     ] = None,
+    leave_out: Annotated[
+        Literal["type", "source", "species"] | None,
+        typer.Option(help="Test on each in turn, and train on the rest."),
+    ] = None,
+    shots: Annotated[
+        int,
+        typer.Option(min=0, help="With --leave-out, also train on this many of its holders of each class."),
+    ] = 0,
     splits: Annotated[Path | None, typer.Option(metavar="DIR", help="MIDV-Holo's official folds.")] = None,
     enrol_clips: Annotated[
         list[int] | None, typer.Option(min=1, metavar="N", help="Enrol at most N clips. May be repeated.")
@@ -77,6 +80,8 @@ def evaluate(
             enrol_clips=enrol_clips or (),
             false_reject_rates=false_reject_rate or (),
             artwork=artwork,
+            leave_out=leave_out,
+            shots=shots,
             limits=limits_from(limits),
             jobs=jobs,
             on_note=tell,

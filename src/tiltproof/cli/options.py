@@ -11,6 +11,9 @@ from tiltproof.errors import TiltproofError
 if TYPE_CHECKING:
     from tiltproof.media import Limits
 
+Datasets = Annotated[
+    list[Path], typer.Argument(metavar="DATASET...", help="Manifests, folders per class, or public datasets.")
+]
 FramesFps = Annotated[
     float | None,
     typer.Option(
@@ -37,7 +40,7 @@ Methods = Annotated[
     typer.Option(
         "--method",
         metavar="NAME",
-        help="Add a method: span, msm, wsl, holoverif, midv-holo, published (all), or module:Class.",
+        help="Add a method: one of docs/methods.md, such as span or pixel-wise, or module:Class.",
     ),
 ]
 LimitSettings = Annotated[

@@ -29,6 +29,9 @@ def simulate(
         ),
     ] = None,
     fast: Annotated[bool, typer.Option("--fast", help="Skip the scene, and write rectified clips.")] = False,
+    photos: Annotated[
+        bool, typer.Option("--photos", help="Take photos of screens, prints and edits instead.")
+    ] = False,
     size: Annotated[
         int, typer.Option(min=240, max=2160, help="The picture's shorter side, in pixels.")
     ] = 720,
@@ -43,6 +46,7 @@ def simulate(
     """Film fictional documents, genuine and attacked, and list the clips in manifest.csv."""
     from tiltproof.datasets.outlines import read_hand_motion
     from tiltproof.datasets.simulated import Plan, write_dataset
+    from tiltproof.simulate.forgeries import FORGERIES
 
     plan = Plan(
         seed=seed,
@@ -51,7 +55,8 @@ def simulate(
         enrol_copies=enrol_copies,
         genuine=genuine,
         per_species=per_species,
-        species=species or Plan.species,
+        species=species or (tuple(FORGERIES) if photos else Plan.species),
+        photos=photos,
         degradations=degrade or Plan.degradations,
         short_side_px=None if fast else size // 2 * 2,
         fps=fps or (FAST_FPS if fast else Plan.fps),
@@ -59,4 +64,4 @@ def simulate(
     )
     with progress_bar("Filming") as advance:
         clips = write_dataset(output, plan, jobs, advance)
-    stdout.print(f"{len(clips)} simulated clips are in {printable(str(output))}.", soft_wrap=True)
+    stdout.print(f"{len(clips)} simulated captures are in {printable(str(output))}.", soft_wrap=True)

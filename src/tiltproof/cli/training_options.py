@@ -1,4 +1,4 @@
-"""The options that size and place the published methods' training."""
+"""The options that size and place training."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -10,8 +10,6 @@ from tiltproof.errors import TiltproofError
 if TYPE_CHECKING:
     from tiltproof.arrays import Box
     from tiltproof.methods import Settings
-
-FAMILIES = ("wsl", "holoverif", "span")
 
 Preset = Annotated[
     Literal["cpu", "paper"] | None, typer.Option(help="The size of training: cpu unless given.")
@@ -36,12 +34,13 @@ def settings_from(
     steps: int | None,
     checkpoints: Path | None,
 ) -> "Settings":
-    from tiltproof.methods import Settings
+    from tiltproof.training.presets import PRESETS, Settings
 
+    families = [name for name, recipe in PRESETS["cpu"].items() if recipe.backbone]
     named = {family: name for family, _, name in (given.partition("=") for given in backbones or [])}
-    if not all(family in FAMILIES and name for family, name in named.items()):
+    if not all(family in families and name for family, name in named.items()):
         raise TiltproofError(
-            "usage", f"Give --backbone as METHOD=NAME, where METHOD is {' or '.join(FAMILIES)}."
+            "usage", f"Give --backbone as METHOD=NAME, where METHOD is one of {', '.join(families)}."
         )
     return Settings(preset or "cpu", _box(region) if region else None, named, checkpoints, steps)
 

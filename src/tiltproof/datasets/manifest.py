@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from unicodedata import normalize
 
+from tiltproof.arrays import Box
+from tiltproof.checks.method import Annotation
 from tiltproof.datasets.labels import means_attack
 from tiltproof.datasets.tables import BLANKS, Table, read_table
+from tiltproof.engine.observation import Input
 
 SWITCHES = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -28,6 +31,13 @@ class Entry:
     markup: Path | None = None  # a folder with the document's corners in each frame
     simulated: bool = False
     condition: str | None = None  # of filming, such as a light or a phone
+    source: str | None = None  # the collection that it comes from
+    edited: Box | None = None  # where an attack changed the document, as fractions of it
+
+    @property
+    def input(self) -> Input:
+        note = Annotation(bool(self.is_attack), self.species, self.edited, self.fold == "support")
+        return Input(self.path, self.frames_fps, self.rectified, self.holder, note)
 
 
 def read_manifest(path: Path, *, frames_fps: float | None = None, rectified: bool = False) -> list[Entry]:
@@ -35,7 +45,7 @@ def read_manifest(path: Path, *, frames_fps: float | None = None, rectified: boo
     table = read_table(path, required=["path"])
     paths, labels, rates = _paths(table), _labels(table), table.numbers("fps")
     species, holders, document_types, folds = map(table.names, ("species", "holder", "document_type", "fold"))
-    conditions = table.names("condition")
+    conditions, sources, edited = table.names("condition"), table.names("source"), _boxes(table, "edited")
     is_rectified, is_simulated = (
         _switches(table, "rectified", rectified),
         _switches(table, "simulated", False),
@@ -68,6 +78,8 @@ def read_manifest(path: Path, *, frames_fps: float | None = None, rectified: boo
                 rectified=is_rectified[row],
                 simulated=is_simulated[row],
                 condition=conditions[row],
+                source=sources[row],
+                edited=edited[row],
             )
         )
     return entries
@@ -98,6 +110,20 @@ def _switches(table: Table, column: str, default: bool) -> list[bool]:
         if cell is not None and cell.casefold() not in SWITCHES:
             raise table.error("bad_value", row, column, "is unknown. Write true or false.")
     return [default if cell is None else SWITCHES[cell.casefold()] for cell in cells]
+
+
+def _boxes(table: Table, column: str) -> list[Box | None]:
+    boxes: list[Box | None] = []
+    for row, cell in enumerate(table.names(column)):
+        try:
+            left, top, right, bottom = map(float, (cell or "0 0 1 1").replace(",", ".").split())
+            if not (-0.1 < left < right < 1.1 and -0.1 < top < bottom < 1.1):
+                raise ValueError
+        except ValueError:
+            fix = "is no box. Write left, top, right and bottom as fractions, with spaces between."
+            raise table.error("bad_value", row, column, fix) from None
+        boxes.append((left, top, right, bottom) if cell else None)
+    return boxes
 
 
 def _labels(table: Table) -> list[bool | None]:

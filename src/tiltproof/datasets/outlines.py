@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from tiltproof.arrays import Box, Corners, Rgb
+from tiltproof.datasets.via import read_via
 from tiltproof.errors import TiltproofError
 from tiltproof.simulate.motion import Recording
 
@@ -96,12 +97,7 @@ def read_sidtd(folder: Path) -> Iterator[OutlinedFrame]:
 def _dlc_corners(clip: Path) -> dict[str, Corners]:
     """By picture name, in order."""
     project = clip.parents[2] / "annotations" / clip.parent.name / f"{clip.name}.json"
-    shapes = {
-        entry["filename"]: region["shape_attributes"]
-        for entry in json.loads(project.read_bytes())["_via_img_metadata"].values()
-        for region in entry["regions"]
-        if region["region_attributes"]["field_name"] == "doc_quad"
-    }
+    shapes = {name: fields["doc_quad"] for name, fields in read_via(project).items() if "doc_quad" in fields}
     return {
         name: np.column_stack([shapes[name]["all_points_x"], shapes[name]["all_points_y"]]).astype(float)
         for name in sorted(shapes)

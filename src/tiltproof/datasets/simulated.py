@@ -16,6 +16,7 @@ from tiltproof.errors import TiltproofError
 from tiltproof.files import replacing
 from tiltproof.simulate.clips import Shot
 from tiltproof.simulate.conditions import DEGRADATIONS, Conditions
+from tiltproof.simulate.forgeries import ONLY_IN_PHOTOS
 from tiltproof.simulate.motion import Recording
 from tiltproof.simulate.presentations import DocumentType
 from tiltproof.simulate.species import ATTACKS, NEED_A_SCENE, ON_THE_PORTRAIT
@@ -31,6 +32,7 @@ COLUMNS = (
     "rectified",
     "simulated",
     "condition",
+    "edited",
 )
 
 
@@ -41,13 +43,16 @@ class Plan:
     seed: int = 0
     designs: int = 1
     enrol: int = 10
-    enrol_copies: int = 0  # of each Vanilla species, for the methods that learn from attacks
+    enrol_copies: int = (
+        0  # of each Vanilla species, or for photos of every one, for the methods that learn from attacks
+    )
     genuine: int = 10
     per_species: int = 1
     species: Sequence[str] = tuple(ATTACKS)
     degradations: Sequence[str] = ("",)  # each test clip is filmed once for each; blank is well filmed
     short_side_px: int | None = 720  # None skips the scene
     fps: int = 15
+    photos: bool = False  # instead of clips
     recordings: Sequence[Recording] = ()  # of real hands, in place of drawn drift and tremor
 
 
@@ -56,6 +61,7 @@ class Planned:
     shot: Shot
     fold: str
     degradation: str
+    is_photo: bool
 
     @property
     def type_name(self) -> str:
@@ -68,7 +74,7 @@ class Planned:
         kind = self.shot.species
         if self.fold == "train":
             kind = "enrol" if kind == "genuine" else "enrol-copies"
-        return Path(self.type_name, kind, f"{digest}.mp4")
+        return Path(self.type_name, kind, f"{digest}.{'jpg' if self.is_photo else 'mp4'}")
 
 
 def write_dataset(
@@ -98,11 +104,15 @@ def planned(plan: Plan) -> Iterator[Planned]:
         opaque = design % OPAQUE_EVERY == OPAQUE_EVERY - 1
         document_type = DocumentType(1000 * plan.seed + design, opaque=opaque, width_px=width_px)
         impossible = ON_THE_PORTRAIT * opaque + NEED_A_SCENE * (plan.short_side_px is None)
+        impossible += ONLY_IN_PHOTOS * (not plan.photos)
         counts = {"genuine": plan.genuine} | {
             name: plan.per_species for name in plan.species if name not in impossible
         }
         groups = [("train", "genuine", "", plan.enrol)]
-        groups += [("train", name, "", plan.enrol_copies) for name in GROUPS["Vanilla"]]
+        groups += [
+            ("train", name, "", plan.enrol_copies)
+            for name in (plan.species if plan.photos else GROUPS["Vanilla"])
+        ]
         groups += [
             ("test", name, kind, count) for kind in plan.degradations for name, count in counts.items()
         ]
@@ -116,7 +126,7 @@ def planned(plan: Plan) -> Iterator[Planned]:
                 )
                 recording = plan.recordings[seed % len(plan.recordings)] if plan.recordings else None
                 shot = Shot(document_type, seed, species, conditions, plan.short_side_px, plan.fps, recording)
-                yield Planned(shot, fold, degradation)
+                yield Planned(shot, fold, degradation, plan.photos)
 
 
 def _row(clip: Planned) -> list[str | float]:
@@ -133,5 +143,6 @@ def _row(clip: Planned) -> list[str | float]:
         rectified,
         "true",
         clip.degradation,
+        " ".join(f"{side:.4f}" for side in (clip.is_photo and shot.presentation().edited) or ()),
     ]
     return [*known, *astuple(shot.conditions)]

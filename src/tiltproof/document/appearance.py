@@ -8,7 +8,7 @@ import numpy as np
 from tiltproof.arrays import Array, Box, Rgb
 from tiltproof.document.canvas import HEIGHT, WIDTH, halve
 from tiltproof.document.card import TrackedCard
-from tiltproof.document.detail import darkest_channel
+from tiltproof.document.detail import blobs_from_the_rim, darkest_channel
 from tiltproof.document.finder import find_portrait
 
 # Video keeps colour at half its resolution or less, so a finer map would add only noise.
@@ -48,7 +48,7 @@ def appearance_of(card: TrackedCard) -> Appearance:
     paper_level = float(np.percentile(usual.mean(axis=1), 75))
     relative_gains = np.median(usual / sparse, axis=1).astype(float)
     chosen = np.unique(np.linspace(0, len(frames) - 1, MEDIAN_FRAMES).round().astype(int))
-    median = _median([cv2.transform(frames[i], np.diag(relative_gains[i])) for i in chosen])
+    median = median_of([cv2.transform(frames[i], np.diag(relative_gains[i])) for i in chosen])
     exposure = PAPER_LEVEL / max(paper_level, 40)
     card_print, gains = median * np.float32(exposure), relative_gains * exposure
 
@@ -71,7 +71,7 @@ def portrait_of(card: TrackedCard) -> Box | None:
     return None if card.is_region else find_portrait(cv2.convertScaleAbs(card.view(appearance_of).print))
 
 
-def _median(pictures: list[Rgb]) -> Rgb:
+def median_of(pictures: list[Rgb]) -> Rgb:
     """By a sorting network, which is twenty times as fast as `np.median` across pictures."""
     for sweep in range(len(pictures)):
         for i in range(sweep % 2, len(pictures) - 1, 2):
@@ -95,13 +95,8 @@ def _covered(cells: Array, print_cells: Array) -> Array:
     )
     skin |= _is_skin(print_cells) & ~_is_skin(cells) & (rise > 0.2)
     suspect = cv2.copyMakeBorder((darker | skin).astype(np.uint8), 2, 2, 2, 2, cv2.BORDER_CONSTANT, value=1)
-    blobs: Array = cv2.connectedComponents(cv2.morphologyEx(suspect, cv2.MORPH_OPEN, _NEIGHBOURS))[1][
-        2:-2, 2:-2
-    ]
-    rim = np.concatenate([blobs[0], blobs[-1], blobs[:, 0], blobs[:, -1]])
-    reaches_in = np.bincount(rim, minlength=blobs.max() + 1) > 0
-    reaches_in[0] = False
-    return cv2.dilate(reaches_in[blobs].astype(np.uint8), _NEIGHBOURS, iterations=2) > 0
+    blobs = blobs_from_the_rim(cv2.morphologyEx(suspect, cv2.MORPH_OPEN, _NEIGHBOURS)[2:-2, 2:-2])
+    return cv2.dilate(blobs, _NEIGHBOURS, iterations=2) > 0
 
 
 def _is_skin(cells: Array) -> Array:

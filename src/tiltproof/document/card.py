@@ -4,9 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
+import cv2
 import numpy as np
 
 from tiltproof.arrays import Array, Corners, Rgb
+from tiltproof.document.canvas import (
+    Placement,
+    enlargement,
+    halve,
+    homography_between,
+    outline,
+)
 
 View = TypeVar("View")
 
@@ -23,6 +31,7 @@ class Trace:
     crowded: bool  # whether other documents lie in view
     rectified: bool  # whether each picture was the document
     best_s: float  # the time of the frame that shows the print best
+    stills_s: Array  # the times of the frames that are kept whole
     corners_xy: Corners  # in the picture of that frame
     found_share: float  # of the sampled frames, how many showed this card
     seen_s: float  # for how long it was in view
@@ -56,9 +65,32 @@ class Glimpse(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
+class Still:
+    """A sharp frame, whole and at its own resolution."""
+
+    picture: Rgb
+    homography: Array  # from the canvas
+
+    @property
+    def width_px(self) -> float:
+        return Placement(self.homography).width_px
+
+    def card(self, size_wh: tuple[int, int]) -> Rgb:
+        picture, to_picture = (
+            self.picture,
+            homography_between(outline(*size_wh), Placement(self.homography).corners_xy),
+        )
+        for _ in range(int(np.log2(max(1.3 * self.width_px / size_wh[0], 1)))):
+            picture, to_picture = halve(picture), enlargement(0.5) @ to_picture
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpPerspective(picture, to_picture, size_wh, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+@dataclass(frozen=True, eq=False)
 class TrackedCard:
     frames: list[Rgb]  # rectified onto the canvas and registered to each other; black outside the picture
     glimpses: list[Glimpse]
+    stills: list[Still]  # the clearest first
     trace: Trace
     scene: Scene | None
     timeline: Timeline

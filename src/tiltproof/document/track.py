@@ -15,6 +15,7 @@ from tiltproof.document.sampling import SAMPLE_FPS, Metronome, Sample
 
 MAX_SIGHTINGS = 128  # 100 MB of rectified frames; a longer clip is thinned evenly
 SPARE_KEYFRAMES = (7, 14, 21)  # about a second apart, and so at different tilts
+STILLS, STILLS_APART_S = 3, 0.4
 MAX_STEP_S = 0.35  # a longer wait between two sightings is a gap, not time in view
 
 
@@ -67,6 +68,16 @@ class Track:
     @property
     def count(self) -> int:
         return len(self.glimpses)
+
+    def clearest(self) -> list[Keyframe]:
+        """A few keyframes, far enough apart for the card to have moved."""
+        chosen: list[Keyframe] = []
+        for keyframe in sorted((self.best, self.last, *self.spares), key=lambda k: -k.sighting.clarity):
+            if all(
+                abs(keyframe.sighting.time_s - other.sighting.time_s) > STILLS_APART_S for other in chosen
+            ):
+                chosen.append(keyframe)
+        return chosen[:STILLS]
 
     def exemplar(self) -> Sighting:
         """The most usual of the clearest sightings: a brief forgery must not stand for the card."""

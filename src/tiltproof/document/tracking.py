@@ -9,12 +9,12 @@ import numpy as np
 
 from tiltproof.arrays import Array, Corners, Rgb
 from tiltproof.document.canvas import HEIGHT, WIDTH, Placement, Pyramid, homography_between, outline, project
-from tiltproof.document.card import Glimpse, Scene, Timeline, Trace, TrackedCard
+from tiltproof.document.card import Glimpse, Scene, Still, Timeline, Trace, TrackedCard
 from tiltproof.document.finder import Document, find_documents, find_portrait
 from tiltproof.document.framing import Finder, Framing, agreed_framing
 from tiltproof.document.pose import pose_of
 from tiltproof.document.sampling import Sampler
-from tiltproof.document.track import Sighting, Track
+from tiltproof.document.track import Keyframe, Sighting, Track
 from tiltproof.media import Frame
 
 MIN_RIVAL_FRAMES = 4  # fewer may be a blurred or dazzled view of the same card
@@ -42,7 +42,7 @@ def track_card(
     if np.abs(framing.corners_on_canvas - outline(WIDTH, HEIGHT)).max() > MISFRAMED_PX:
         track = _followed_again(footage, track.sightings[0], framing.corners_on_canvas, find, dense)
         framing = replace(framing, corners_on_canvas=outline(WIDTH, HEIGHT))
-    best = track.exemplar()
+    best, keyframes = track.exemplar(), track.clearest()
     if rectified:
         corners_xy = outline(*best.picture_wh)
     else:
@@ -56,23 +56,34 @@ def track_card(
         crowded=framing.crowded,
         rectified=rectified,
         best_s=best.time_s,
+        stills_s=np.array([keyframe.sighting.time_s for keyframe in keyframes]),
         corners_xy=corners_xy,
         found_share=track.count / sampled,
         seen_s=track.seen_s,
         rival_s=sum(rival.seen_s for rival in rivals if _is_another_front(rival)),
     )
-    return _card(track.sightings, track.glimpses, trace, sampler.timeline, footage.is_photo)
+    return _card(track.sightings, track.glimpses, keyframes, trace, sampler.timeline, footage.is_photo)
 
 
 def retrace_card(footage: Footage, trace: Trace, *, dense: bool = False) -> TrackedCard:
     """The card that `track_card` gave for the same footage, without the search, unless it was thinned."""
     sampler = Sampler(footage.frames(), dense)
     placements = dict(zip(trace.times_s, map(Placement, trace.homographies, trace.bends), strict=True))
-    sightings = [
-        Sighting.of(sample, placements[sample.time_s]) for sample in sampler if sample.time_s in placements
-    ]
+    sightings, keyframes = [], {}
+    for sample in sampler:
+        if sample.time_s in placements:
+            sightings.append(Sighting.of(sample, placements[sample.time_s]))
+            if sample.time_s in trace.stills_s:
+                keyframes[sample.time_s] = Keyframe(sightings[-1], sample.rgb)
     glimpses = [Glimpse(sighting.time_s, sighting.ink) for sighting in sightings]
-    return _card(sightings, glimpses, trace, sampler.timeline, footage.is_photo)
+    return _card(
+        sightings,
+        glimpses,
+        [keyframes[time_s] for time_s in trace.stills_s],
+        trace,
+        sampler.timeline,
+        footage.is_photo,
+    )
 
 
 def _whole_picture(rgb: Rgb, time_s: float) -> list[Document]:
@@ -114,11 +125,20 @@ def _is_another_front(track: Track) -> bool:
 
 
 def _card(
-    sightings: list[Sighting], glimpses: list[Glimpse], trace: Trace, timeline: Timeline, is_photo: bool
+    sightings: list[Sighting],
+    glimpses: list[Glimpse],
+    keyframes: list[Keyframe],
+    trace: Trace,
+    timeline: Timeline,
+    is_photo: bool,
 ) -> TrackedCard:
     sightings = _reframed(sightings, trace.corners_on_canvas)
     scene = None if trace.rectified else _scene(sightings)
-    return TrackedCard([sighting.card for sighting in sightings], glimpses, trace, scene, timeline, is_photo)
+    correction = homography_between(outline(WIDTH, HEIGHT), trace.corners_on_canvas)
+    stills = [Still(k.picture, k.sighting.placement.homography @ correction) for k in keyframes]
+    return TrackedCard(
+        [sighting.card for sighting in sightings], glimpses, stills, trace, scene, timeline, is_photo
+    )
 
 
 def _reframed(sightings: list[Sighting], corners_on_canvas: Corners) -> list[Sighting]:

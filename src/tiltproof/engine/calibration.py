@@ -20,6 +20,7 @@ DEFAULT_FALSE_REJECT_RATE = 0.02
 MAX_FALSE_REJECT_RATE = 0.25
 SHIPPED_WEIGHT = 4  # in clips
 TAIL_SHARE = 0.3  # the worst clips, whose excess is fitted with an exponential
+SPREADS_UNDER_FLOOR = 4
 MIN_CLIPS_UNSHIPPED = 5  # for a method that ships no distribution
 
 
@@ -44,7 +45,8 @@ class Calibration(Frozen):
     def excess(self, measure: Measure, raw: float) -> float:
         """How many spreads `raw` lies past the limit: it fails above 0."""
         norm = self.norms[measure.code]
-        return (raw - min(norm.centre + self.threshold * norm.spread, measure.ceiling)) / norm.spread
+        limit = min(max(norm.centre + self.threshold * norm.spread, measure.floor), measure.ceiling)
+        return (raw - limit) / norm.spread
 
     def rejects(self, scorers: Sequence[Scorer], scores: Scores) -> bool:
         measures = (measure for scorer in scorers for measure in scorer.measures if measure.code in scores)
@@ -56,6 +58,14 @@ def shipped_reference() -> Reference:
     return Reference.model_validate_json(files(__package__).joinpath("reference.json").read_bytes())
 
 
+def shipped_norm(scorer: Scorer, measure: Measure) -> Norm | None:
+    """A measure with a floor ships a norm that puts its limit there."""
+    if math.isinf(measure.floor):
+        return shipped_reference().norms.get(measure.code)
+    centre = measure.floor - SPREADS_UNDER_FLOOR * measure.resolution
+    return Norm(centre=centre, spread=measure.resolution, scorer_version=scorer.version)
+
+
 def require_rate(false_reject_rate: float) -> None:
     if not 0 < false_reject_rate <= MAX_FALSE_REJECT_RATE:
         message = f"The false-reject rate is a fraction above 0, and at most {MAX_FALSE_REJECT_RATE}."
@@ -64,16 +74,17 @@ def require_rate(false_reject_rate: float) -> None:
 
 def calibrate(scorers: Sequence[Scorer], clips: Sequence[Scores], false_reject_rate: float) -> Calibration:
     """`clips` must each have been scored without their own holder."""
-    shipped = shipped_reference()
-    norms = {}
+    norms, unshipped = {}, 0
     maxima = np.full(len(clips), -np.inf)
     for scorer in scorers:
         for measure in scorer.measures:
             raw = np.array([scores.get(measure.code, np.nan) for scores in clips])
-            centre, spread, held_out = _standardised(measure, raw, shipped.norms.get(measure.code))
+            shipped = shipped_norm(scorer, measure)
+            unshipped += shipped is None
+            centre, spread, held_out = _standardised(measure, raw, shipped)
             norms[measure.code] = Norm(centre=centre, spread=spread, scorer_version=scorer.version)
-            maxima = np.fmax(maxima, held_out)
-    tail = _expected_tail(shipped, unshipped=len(norms.keys() - shipped.norms.keys()))
+            maxima = np.fmax(maxima, np.where(raw > measure.floor, held_out, np.nan))
+    tail = _expected_tail(shipped_reference(), unshipped)
     return Calibration(
         norms=norms, threshold=_threshold(maxima[np.isfinite(maxima)], *tail, false_reject_rate)
     )

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from tiltproof.checks.continuity import Continuity
+from tiltproof.checks.forensics.composite import Composite
+from tiltproof.checks.forensics.reprint import Reprint
+from tiltproof.checks.forensics.screen import Screen
 from tiltproof.checks.hologram.learning import DesignLearner, read_artwork
 from tiltproof.checks.hologram.liveness import Liveness
 from tiltproof.checks.look import Look
@@ -10,7 +13,7 @@ from tiltproof.checks.method import Method, Trainer
 from tiltproof.engine.calibration import DEFAULT_FALSE_REJECT_RATE, require_rate
 from tiltproof.engine.fitting import fit_methods
 from tiltproof.engine.inputs import Inputs, expanded, in_parallel
-from tiltproof.engine.observation import Input, Observation, observe
+from tiltproof.engine.observation import Input, Observation, applies, observe
 from tiltproof.engine.panel import require_distinct
 from tiltproof.engine.profile import LeftOut, Profile
 from tiltproof.engine.training import MIN_HELD_OUT, Syllabus
@@ -35,7 +38,7 @@ def enroll(
 ) -> Profile:
     """Learn one side of one type of document from genuine clips, from its hologram's artwork, or from both.
 
-    `attacks` serve only the published methods that learn from them.
+    `attacks` serve only the methods that learn from them.
 
     Example:
         enroll(["genuine-clips/"]).save("utopia-id.profile")
@@ -52,8 +55,8 @@ def enroll(
     all_methods = [*default_methods(artwork, no_hologram=no_hologram), *methods]
 
     trainers = [method for method in methods if isinstance(method, Trainer)]
-    if trainers and no_hologram:
-        raise TiltproofError("usage", f"'{trainers[0].name}' does not go with --no-hologram.")
+    if no_hologram and (of_holograms := [t.name for t in trainers if not applies(t, is_photo=True)]):
+        raise TiltproofError("usage", f"'{of_holograms[0]}' does not go with --no-hologram.")
     needy = [trainer.name for trainer in trainers if trainer.learns_from_attacks]
     hostile = expanded(attacks, frames_fps, rectified) if needy else []
     if needy and not hostile:
@@ -83,6 +86,7 @@ def enroll(
 
 
 def default_methods(artwork: Source | None = None, *, no_hologram: bool = False) -> list[Method]:
+    for_any_type: list[Method] = [Continuity, Screen, Reprint, Composite, Look]
     if no_hologram:
-        return [Continuity, Look]
-    return [Liveness, DesignLearner(None if artwork is None else read_artwork(artwork)), Continuity, Look]
+        return for_any_type
+    return [Liveness, DesignLearner(None if artwork is None else read_artwork(artwork)), *for_any_type]

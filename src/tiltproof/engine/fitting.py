@@ -13,7 +13,7 @@ from tiltproof.checks.method import Fitter, Method, Scorer, Scores, Trainer
 from tiltproof.engine.calibration import MIN_CLIPS_UNSHIPPED, calibrate
 from tiltproof.engine.flaws import flaws_of
 from tiltproof.engine.inputs import in_parallel
-from tiltproof.engine.observation import Observation
+from tiltproof.engine.observation import Observation, applies
 from tiltproof.engine.panel import BUILT_IN, findings_of
 from tiltproof.engine.profile import Enrolment, LeftOut, Profile
 from tiltproof.engine.result import Reason
@@ -22,7 +22,6 @@ from tiltproof.errors import TiltproofError
 
 FOLDS = 5
 
-PHOTO = Reason(code="only_a_photo", message="A photo cannot show a hologram moving.")
 UNTRACKED = Reason(code="no_document", message="The document was not found early enough in the clip.")
 DUPLICATE = Reason(code="duplicate", message="The same file was given already.")
 
@@ -91,7 +90,8 @@ def fit_methods(
     # Copies go first: they would blur the design that the others are judged by.
     plain = [method.fit([]) for method in methods if method in (Liveness, Continuity)]
     clips, copies = _without_outliers(clips, [_scores(plain, clip) for clip in clips], plain)
-    _require_some(clips, left_out + copies, from_artwork)
+    # Photos must not stand in for videos that all failed, and so hide that no design was learned.
+    _require_some([clip for clip in clips if not (copies and clip.is_photo)], left_out + copies, from_artwork)
     scorers, held_out = _cross_fitted(clips, methods, from_artwork)
     clips, unlike = _without_outliers(clips, held_out, scorers)
     left_out += copies + unlike
@@ -123,19 +123,20 @@ def _trained(
     fitted: Sequence[Scorer],
     left_out: Sequence[LeftOut],
 ) -> Trained:
-    parts = [{clip.holder for clip in part} for part in split(clips, syllabus)]
-    if min(map(len, parts)) < MIN_HELD_OUT:
-        message = f"'{trainers[0].name}' takes usable clips of at least {2 * MIN_HELD_OUT} holders."
-        raise EnrolmentError("too_few_clips", message).leaving_out(left_out)
-    attacks = [
-        clip
-        for clip in syllabus.attacks
-        if clip.holder not in parts[1] and all(trainer.name in clip.views for trainer in trainers)
-    ]
-    if needy := [trainer.name for trainer in trainers if trainer.learns_from_attacks and not attacks]:
-        raise EnrolmentError(
-            "too_few_clips", f"'{needy[0]}' has no usable attack of a holder that it trains on."
-        )
+    learned, held_out = split(clips, syllabus)
+    holders = {clip.holder for clip in held_out}
+    attacks = [clip for clip in syllabus.attacks if clip.holder not in holders]
+    for trainer in trainers:
+        counts = [
+            len({c.holder for c in part if trainer.name in c.views}) for part in (learned, held_out, attacks)
+        ]
+        if min(counts[:2]) < MIN_HELD_OUT:
+            kind = "captures" if applies(trainer, is_photo=True) else "clips"
+            message = f"'{trainer.name}' takes usable genuine {kind} of at least {2 * MIN_HELD_OUT} holders."
+            raise EnrolmentError("too_few_clips", message).leaving_out(left_out)
+        if trainer.learns_from_attacks and not counts[2]:
+            message = f"'{trainer.name}' has no usable attack of a holder that it trains on."
+            raise EnrolmentError("too_few_clips", message)
     return train(trainers, clips, replace(syllabus, attacks=attacks), fitted)
 
 
@@ -148,9 +149,11 @@ def _usable(
         if isinstance(outcome, LeftOut):
             left_out.append(outcome)
             continue
-        faults = [PHOTO] * outcome.is_photo + [DUPLICATE] * (outcome.sha256 in clips)
+        faults = [DUPLICATE] * (outcome.sha256 in clips)
         faults += flaws_of(outcome, needs_tilt=Liveness in methods).blocking
-        if faults := faults + [UNTRACKED] * any(method.name not in outcome.views for method in methods):
+        if faults := faults + [UNTRACKED] * any(
+            applies(method, outcome.is_photo) and method.name not in outcome.views for method in methods
+        ):
             left_out.append(LeftOut(source=outcome.source, reason=faults[0]))
         else:
             clips[outcome.sha256] = outcome
@@ -195,7 +198,9 @@ def _cross_fitted(
     """Scorers fitted on all clips, and each clip's scores from scorers that never saw its holder."""
 
     def fitted(some: Sequence[Observation]) -> list[Scorer]:
-        return [method.fit([clip.views[method.name] for clip in some]) for method in methods]
+        views = {m.name: [clip.views[m.name] for clip in some if m.name in clip.views] for m in methods}
+        has_design = from_artwork or views.get(DesignLearner.name)
+        return [m.fit(views[m.name]) for m in methods if has_design or not isinstance(m, DesignLearner)]
 
     fold_of = {
         holder: index % FOLDS for index, holder in enumerate(dict.fromkeys(clip.holder for clip in clips))

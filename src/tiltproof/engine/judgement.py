@@ -9,8 +9,10 @@ from tiltproof.engine.calibration import Calibration
 from tiltproof.engine.flaws import Flaws
 from tiltproof.engine.result import Check, Reason, Verdict
 
-DEFAULT_CHECKS = ("hologram", "design", "portrait", "dynamics", "continuity")
-OPTIONAL_CHECKS = ("portrait",)  # many genuine designs leave the face uncovered
+DEFAULT_CHECKS = ("hologram", "design", "portrait", "dynamics", "continuity", "screen", "print", "composite")
+# Many genuine designs leave the face uncovered, and a profile of a few clips knows no lettering.
+OPTIONAL_CHECKS = ("portrait", "composite")
+NEEDS_A_PROFILE = "This check needs a profile that was enrolled from genuine captures."
 UNJUDGED = "The capture is too poor to judge."
 INCOMPLETE = Reason(code="check_not_run", message="A check could not run. Film the document again.")
 
@@ -32,30 +34,33 @@ def judge(
 ) -> Judgement:
     """`unconfirmed` says why no design could be confirmed, whatever the findings."""
     names = dict.fromkeys([*DEFAULT_CHECKS, *(measure.check for measure in measures.values())])
-    if flaws.blocking:
-        checks = dict.fromkeys(names, Check(status="not_run", note=UNJUDGED))
-        return Judgement("retry", None, flaws.blocking + flaws.excusing, checks)
-
     raw = {measures[code]: score for finding in findings for code, score in finding.scores.items()}
     excesses = {
         measure: calibration.excess(measure, score) for measure, score in raw.items() if math.isfinite(score)
     }
     failed = [measure for measure, excess in excesses.items() if excess > 0]
     raised = [*flaws.doubts, *(finding.doubt for finding in findings if finding.doubt)]
-    doubts = [doubt for doubt in raised if all(map(doubt.excuses, failed))]
-    excuses = flaws.excusing + [_reason(doubt) for doubt in doubts[:1]]
-    checks = {name: _check(name, findings, excesses, unconfirmed) for name in names}
-    # Nothing measured, as for a photo, is no sign of an attack.
-    score = _squashed(max(excesses.values(), default=-calibration.threshold))
-
-    if failed and excuses:
-        unjudged = {"status": "not_run", "score": None, "note": UNJUDGED}
+    certain = [m for m in failed if m.is_robust and not any(doubt.excuses(m) for doubt in raised)]
+    doubts = [doubt for doubt in raised if all(map(doubt.excuses, failed))] * (not flaws.blocking)
+    excuses = flaws.blocking + flaws.excusing + [_reason(doubt) for doubt in doubts[:1]]
+    if flaws.blocking or (failed and excuses):
+        # Only what a poor capture cannot have caused still counts.
+        excused = {m.check for m in failed} - {m.check for m in certain}
+        kept = {m: e for m, e in excesses.items() if m in certain or (e <= 0 and m.check not in excused)}
+        kept = {m: e for m, e in kept.items() if m.is_robust or not flaws.blocking}
+        unjudged = set(names) if flaws.blocking else excused
         checks = {
-            name: c.model_copy(update=unjudged) if c.status == "fail" else c for name, c in checks.items()
+            name: _check(name, findings, kept, UNJUDGED if name in unjudged else None, unconfirmed)
+            for name in names
         }
-        return Judgement("retry", None, excuses, checks)
+        if not certain:
+            return Judgement("retry", None, excuses, checks)
+        return Judgement("attack", squashed(max(kept.values())), [*map(_reason, certain)], checks)
+
+    checks = {name: _check(name, findings, excesses, None, unconfirmed) for name in names}
+    score = squashed(max(excesses.values(), default=-calibration.threshold))
     if failed:
-        return Judgement("attack", score, [Reason(code=m.code, message=m.message) for m in failed], checks)
+        return Judgement("attack", score, [*map(_reason, failed)], checks)
     if unconfirmed:
         return Judgement("unverified", score, [unconfirmed], checks)
     if len(excesses) < len(raw) or any(
@@ -63,33 +68,39 @@ def judge(
     ):
         causes = [_reason(f.note) for f in findings if f.note and any(map(math.isnan, f.scores.values()))]
         return Judgement("retry", None, causes or [INCOMPLETE], checks)
-    return Judgement(
-        "genuine", score, [_reason(finding.note) for finding in findings if finding.note], checks
-    )
+    notes = [_reason(finding.note) for finding in findings if finding.note and finding.check != "composite"]
+    return Judgement("genuine", score, notes, checks)
 
 
 def _check(
-    name: str, findings: Sequence[Finding], excesses: Mapping[Measure, float], unconfirmed: Reason | None
+    name: str,
+    findings: Sequence[Finding],
+    excesses: Mapping[Measure, float],
+    excuse: str | None,
+    unconfirmed: Reason | None,
 ) -> Check:
-    own = [finding for finding in findings if finding.check == name]
-    evidence = {key: value for finding in own for key, value in finding.evidence.items()}
     measured = {measure: excess for measure, excess in excesses.items() if measure.check == name}
+    worst = max(measured, key=measured.__getitem__).code if measured else None
+    # Where two findings give evidence of one name, the worse one's stands.
+    own = sorted((f for f in findings if f.check == name), key=lambda finding: worst in finding.scores)
+    evidence = {key: value for finding in own for key, value in finding.evidence.items()}
     if not measured:
-        notes = [finding.note.message for finding in own if finding.note]
+        notes = [excuse] if excuse else [finding.note.message for finding in own if finding.note]
+        notes += [NEEDS_A_PROFILE] * (name == "composite")
         return Check(
             status="not_run",
             evidence=evidence,
             note=notes[0] if notes else (unconfirmed or INCOMPLETE).message,
         )
     failures = " ".join(measure.message for measure, excess in measured.items() if excess > 0)
-    score = _squashed(max(measured.values()))
+    score = squashed(max(measured.values()))
     return Check(status="fail" if failures else "pass", score=score, evidence=evidence, note=failures or None)
 
 
-def _squashed(excess: float) -> float:
+def squashed(excess: float) -> float:
     """0 to 1, a half at the limit. Unlike a logistic, the arctangent never saturates into ties."""
     return 0.5 + math.atan(excess / 2) / math.pi
 
 
-def _reason(remark: Remark | Doubt) -> Reason:
+def _reason(remark: Remark | Doubt | Measure) -> Reason:
     return Reason(code=remark.code, message=remark.message)

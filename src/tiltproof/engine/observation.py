@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from tiltproof.checks.method import Method
+from tiltproof.checks.method import Annotation, Method
 from tiltproof.document.appearance import portrait_of
 from tiltproof.document.card import TrackedCard
 from tiltproof.document.quality import quality_of
@@ -24,6 +24,7 @@ class Input:
     frames_fps: float | None = None  # the source is a folder of numbered pictures
     rectified: bool = False  # each picture is the document
     holder: str | None = None  # enrolment never scores a clip against its own holder's
+    annotation: Annotation = field(default_factory=Annotation)  # for trained methods
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,12 @@ class Observation:
     source: str
     sha256: str
     holder: str
+    annotation: Annotation
     is_photo: bool
     damaged_frames: int
     crowded: bool
     document: Document | None
-    views: Mapping[str, Any]  # by method name; none for a photo
+    views: Mapping[str, Any]  # by method name
     timings_ms: dict[str, float]
 
 
@@ -60,11 +62,12 @@ def observe(
     tracked = time.perf_counter()
     document = _described(card) if card else None
     cards = ((method, dense_card if _is_dense(method) else card) for method in methods)
-    views = {method.name: method.view(own) for method, own in cards if own and not own.is_photo}
+    views = {method.name: method.view(own) for method, own in cards if own and applies(method, own.is_photo)}
     observation = Observation(
         source=capture.name,
         sha256=sha256,
         holder=given.holder or sha256,
+        annotation=given.annotation,
         is_photo=capture.is_photo,
         damaged_frames=damaged_frames,
         crowded=bool(card and card.trace.crowded),
@@ -77,6 +80,10 @@ def observe(
         },
     )
     return observation, card
+
+
+def applies(method: Method, is_photo: bool) -> bool:
+    return not is_photo or getattr(method, "sees_photos", False)
 
 
 def _is_dense(method: Method) -> bool:

@@ -1,30 +1,33 @@
 """The scorers that judge a capture, and their calibration: a profile's, or the shipped ones."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tiltproof.checks.continuity import Continuity
+from tiltproof.checks.detectors.scorer import DETECTORS
+from tiltproof.checks.forensics.composite import Composite
+from tiltproof.checks.forensics.reprint import Reprint
+from tiltproof.checks.forensics.screen import Screen
 from tiltproof.checks.hologram.design import Design
 from tiltproof.checks.hologram.liveness import Liveness
 from tiltproof.checks.look import Look
 from tiltproof.checks.method import Doubt, Finding, Measure, Method, Scorer, State
 from tiltproof.checks.published.scorers import PUBLISHED
-from tiltproof.engine.calibration import DEFAULT_FALSE_REJECT_RATE, Calibration, calibrate, shipped_reference
+from tiltproof.engine.calibration import DEFAULT_FALSE_REJECT_RATE, Calibration, calibrate, shipped_norm
 from tiltproof.engine.flaws import Flaws, flaws_of
-from tiltproof.engine.judgement import Judgement, judge
+from tiltproof.engine.judgement import Judgement, judge, squashed
 from tiltproof.engine.observation import Observation
 from tiltproof.engine.profile import Profile
 from tiltproof.engine.result import Reason
 from tiltproof.errors import TiltproofError
 
-BUILT_IN: tuple[type[Scorer], ...] = (Liveness, Design, Continuity, Look)
+BUILT_IN: tuple[type[Scorer], ...] = (Liveness, Design, Continuity, Screen, Reprint, Composite, Look)
 
 NO_PROFILE = Reason(
     code="no_profile", message="No profile was given, so no hologram design could be confirmed."
 )
-NO_DESIGN = Reason(
-    code="no_design_enrolled", message="This type of document was enrolled without a hologram."
-)
+NO_DESIGN = Reason(code="no_design_enrolled", message="No hologram was enrolled for this type of document.")
 ONLY_A_PHOTO = Reason(code="only_a_photo", message="A photo cannot show a hologram moving. Send a video.")
 OUTDATED = Reason(
     code="calibration_outdated",
@@ -41,13 +44,15 @@ class Panel:
 
     @classmethod
     def without_profile(cls) -> "Panel":
-        scorers = [Liveness(), Continuity()]
+        scorers = [Liveness(), Continuity(), Screen(), Reprint()]
         return cls(scorers, calibrate(scorers, [], DEFAULT_FALSE_REJECT_RATE), NO_PROFILE, [])
 
     @classmethod
     def of(cls, profile: Profile, own_scorers: Sequence[type[Scorer]]) -> "Panel":
         require_distinct(own_scorers)
-        classes = {scorer.name: scorer for scorer in (*BUILT_IN, *PUBLISHED, *own_scorers)}
+        classes = {
+            scorer.name: scorer for scorer in (*BUILT_IN, *PUBLISHED, *DETECTORS.values(), *own_scorers)
+        }
         scorers = [_restored(classes, name, state) for name, state in profile.states.items()]
         calibration = _up_to_date(profile.calibration, scorers)
         notices = [] if calibration == profile.calibration else [OUTDATED]
@@ -59,13 +64,23 @@ class Panel:
 
     @property
     def expects_hologram(self) -> bool:
-        return self.unconfirmed != NO_DESIGN
+        return any(isinstance(scorer, Liveness) for scorer in self.scorers)
 
     def flaws(self, observation: Observation) -> Flaws:
         return flaws_of(observation, needs_tilt=self.expects_hologram)
 
     def findings(self, observation: Observation) -> list[Finding]:
         return findings_of(self.scorers, observation)
+
+    def unfiltered_score(self, findings: Sequence[Finding]) -> float | None:
+        measures = self.measures
+        raw = {
+            measures[code]: score for f in findings for code, score in f.scores.items() if code in measures
+        }
+        excesses = [
+            self.calibration.excess(measure, score) for measure, score in raw.items() if math.isfinite(score)
+        ]
+        return squashed(max(excesses)) if excesses else None
 
     def judge(self, observation: Observation, findings: Sequence[Finding], *doubts: Doubt) -> Judgement:
         """Findings of checks that are not this panel's are ignored."""
@@ -109,12 +124,13 @@ def _up_to_date(calibration: Calibration, scorers: Sequence[Scorer]) -> Calibrat
     """A norm belongs to one version of its scorer. For any other, the shipped norm stands in."""
     norms = dict(calibration.norms)
     for scorer in scorers:
-        for code in (measure.code for measure in scorer.measures):
+        for measure in scorer.measures:
+            code = measure.code
             if code in norms and norms[code].scorer_version == scorer.version:
                 continue
-            if code not in shipped_reference().norms:
+            if (shipped := shipped_norm(scorer, measure)) is None:
                 raise TiltproofError(
                     "outdated_profile", f"'{scorer.name}' has changed since enrolment. Enrol again."
                 )
-            norms[code] = shipped_reference().norms[code]
+            norms[code] = shipped
     return Calibration(norms=norms, threshold=calibration.threshold)

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from tiltproof.checks.forensics.reprint import Reprint
+from tiltproof.checks.forensics.screen import Screen
 from tiltproof.checks.hologram.design import WRONG_DESIGN, Design
 from tiltproof.checks.look import Look
 from tiltproof.checks.method import Scorer
@@ -36,7 +38,10 @@ class Shelf:
         names = [profile.name for profile in profiles]
         if repeated := [name for name in names if names.count(name) > 1]:
             raise TiltproofError("usage", f"Two profiles have the name '{repeated[0]}'. Rename one.")
-        return cls({p.name: Panel.of(p, own_scorers) for p in profiles} or {None: Panel.without_profile()})
+        return cls(
+            {p.name: Panel.of(_with_forensics(p), own_scorers) for p in profiles}
+            or {None: Panel.without_profile()}
+        )
 
     def only(self, names: Iterable[str]) -> "Shelf":
         return Shelf({name: self.panels[name] for name in names})
@@ -76,6 +81,12 @@ def profile_files(*paths: str | os.PathLike[str]) -> list[Path]:
 
 def resembles(panel: Panel, card: TrackedCard) -> bool:
     return _look_likeness(panel, card) >= SAME_LOOK
+
+
+def _with_forensics(profile: Profile) -> Profile:
+    """These two need no enrolment, so no profile goes without them."""
+    lacking = {s.name: s.state() for s in (Screen(), Reprint()) if s.name not in profile.states}
+    return replace(profile, states={**profile.states, **lacking})
 
 
 def _look_likeness(panel: Panel, card: TrackedCard) -> float:

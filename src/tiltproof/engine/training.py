@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tiltproof.checks.method import Lesson, Scorer, Scores, Trainer
@@ -29,7 +29,7 @@ class Trained:
 
 def split(clips: Sequence[Observation], syllabus: Syllabus) -> tuple[list[Observation], list[Observation]]:
     """The clips to train on, and those to calibrate on."""
-    holders = list(dict.fromkeys(clip.holder for clip in clips))
+    holders = list(dict.fromkeys(clip.holder for clip in clips if not clip.annotation.is_support))
     held_out = syllabus.held_out or holders[: max(MIN_HELD_OUT, round(HELD_OUT_SHARE * len(holders)))]
     return [c for c in clips if c.holder not in held_out], [c for c in clips if c.holder in held_out]
 
@@ -41,12 +41,16 @@ def train(
     attacks = sorted(syllabus.attacks, key=lambda clip: clip.sha256)
     trained, shared = Trained(), dict[str, Any]()
     for trainer in trainers:
-        parts = genuine, attacks if trainer.learns_from_attacks else [], held_out
+        parts = [
+            [clip for clip in part if trainer.name in clip.views]
+            for part in (genuine, attacks if trainer.learns_from_attacks else [], held_out)
+        ]
+        notes = [replace(clip.annotation, is_attack=bool(kind)) for kind in (0, 1) for clip in parts[kind]]
         own, hostile, unseen = ([clip.views[trainer.name] for clip in part] for part in parts)
         started = time.perf_counter()
-        scorer, scores = trainer.train(Lesson(own, hostile, unseen, fitted, shared))
+        scorer, scores = trainer.train(Lesson(own, hostile, unseen, fitted, shared, notes))
         trained.seconds[trainer.name] = time.perf_counter() - started
         trained.scorers.append(scorer)
-        for clip, raw in zip(held_out, scores, strict=True):
+        for clip, raw in zip(parts[2], scores, strict=True):
             trained.held_out[clip.sha256] = {**trained.held_out.get(clip.sha256, {}), **raw}
     return trained

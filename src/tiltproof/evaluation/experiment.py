@@ -59,7 +59,7 @@ class Experiment:
             self.settings,
             self.runs,
             sorted(self.held_out.get(fold.name, ())),
-            [(entry_digest(entry), entry.holder) for entry in enrolled],
+            [(entry_digest(entry), entry.holder, entry.input.annotation) for entry in enrolled],
         )
         paths = {entry: self.folder / f"{digest(name, entry_digest(entry))}.json" for entry in fold.test}
         outcomes = {entry: _load(path) for entry, path in paths.items()}
@@ -135,6 +135,9 @@ class Experiment:
                     score=judgement.score,
                     reasons=[reason.code for reason in judgement.reasons],
                     raw={code: raw for code, raw in scores.items() if code in panel.measures},
+                    failed=[name for name, check in judgement.checks.items() if check.status == "fail"],
+                    unfiltered_score=panel.unfiltered_score(findings),
+                    is_flawed=bool((flaws := panel.flaws(observed)).blocking or flaws.excusing),
                     evidence=_evidence(findings, run),
                     cost=_cost(panel, fit, observed, scoring_s) if fit.training_s else None,
                 )

@@ -9,7 +9,7 @@ from tiltproof.datasets.species import GROUPS
 from tiltproof.errors import TiltproofError
 
 FOLDS = 5
-NEVER_TESTED = ("train", "enrol", "enroll", "val", "valid", "validation", "dev")
+NEVER_TESTED = ("train", "enrol", "enroll", "val", "valid", "validation", "dev", "support")
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Fold:
 
 
 def folds_of(entries: Sequence[Entry]) -> list[Fold]:
-    entries = _shuffled(entries)
+    entries = shuffled(entries)
     fold_of = _fold_by_holder(entries)
     folds = []
     for document_type in sorted({entry.document_type or "" for entry in entries}):
@@ -61,7 +61,7 @@ def labelled(entries: Iterable[Entry]) -> list[Entry]:
     return list(found.values())
 
 
-def _shuffled(entries: Sequence[Entry]) -> list[Entry]:
+def shuffled(entries: Sequence[Entry]) -> list[Entry]:
     """By the end of the path, so that moving a dataset leaves its folds alone."""
     return sorted(entries, key=lambda entry: hashlib.sha256(repr(entry.path.parts[-2:]).encode()).digest())
 

@@ -1,21 +1,25 @@
-"""Keeps frame rate and picture size from giving the label away."""
+"""Keeps frame rate, picture size and JPEG settings from giving the label away."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 import cv2
 import numpy as np
+from PIL.JpegImagePlugin import JpegImageFile, get_sampling
 
 from tiltproof.arrays import Array, Rgb
 from tiltproof.datasets.manifest import Entry
 from tiltproof.document.sampling import Metronome
 from tiltproof.errors import TiltproofError
 from tiltproof.media import Capture, Frame, Limits, open_capture
+from tiltproof.simulate.sensor import as_jpeg
 
 PROBED_CLIPS = 9  # of each class
 PROBED_FRAMES = 6
+QUALITY = 80
 ALIKE = 1.1  # classes closer than this ratio are left as they are
 
 
@@ -26,6 +30,7 @@ class Levelling:
     fps: float | None = None
     short_side_px: int | None = None
     lowest_fps: float | None = None  # of any class, whether or not they differ
+    recompresses: bool = False  # photos
 
     @classmethod
     def of(cls, datasets: Sequence[Sequence[Entry]], limits: Limits) -> "Levelling":
@@ -34,23 +39,29 @@ class Levelling:
         for number, entries in enumerate(datasets):
             for entry in entries:
                 classes[number, entry.is_attack, entry.species].append(entry)
-        medians = []
+        medians, jpeg_settings = [], set()
         for entries in classes.values():
-            probed = [_probe(entry, limits) for entry in entries[:: -(-len(entries) // PROBED_CLIPS)]]
+            some = entries[:: -(-len(entries) // PROBED_CLIPS)]
+            probed = [_probe(entry, limits) for entry in some]
+            jpeg_settings.add(Counter(map(_jpeg_settings, some)).most_common(1)[0][0])
             if any(probed):
                 medians.append(np.quantile(list(filter(None, probed)), 0.5, axis=0, method="lower"))
         if not medians:
             return cls()
         lowest = np.min(medians, axis=0)
         differ = np.max(medians, axis=0) > ALIKE * lowest
-        fps = round(float(lowest[0]), 2)
-        return cls(fps if differ[0] else None, int(lowest[1]) if differ[1] else None, fps)
+        fps = round(float(lowest[0]), 2) or None
+        return cls(
+            fps if differ[0] else None, int(lowest[1]) if differ[1] else None, fps, len(jpeg_settings) > 1
+        )
 
     def notes(self) -> Iterator[str]:
         if self.fps:
             yield f"The classes differ in frame rate, so faster clips are thinned to {self.fps:g} fps."
         if self.short_side_px:
             yield f"The classes differ in size, so larger pictures are shrunk to {self.short_side_px}p."
+        if self.recompresses:
+            yield f"The classes differ in compression, so photos are saved again at JPEG quality {QUALITY}."
 
     def scale(self, picture_shape: tuple[int, ...]) -> float:
         return min(1, (self.short_side_px or np.inf) / min(picture_shape[:2]))
@@ -69,13 +80,14 @@ class Levelled:
         metronome = Metronome(self.levelling.fps) if self.levelling.fps else None
         for frame in self.capture.frames():
             if metronome is None or metronome.ticks(frame.time_s):
-                yield _Shrunk(frame, self.levelling)
+                yield _Shrunk(frame, self.levelling, self.is_photo and self.levelling.recompresses)
 
 
 @dataclass(frozen=True)
 class _Shrunk:
     frame: Frame
     levelling: Levelling
+    recompresses: bool
 
     @property
     def time_s(self) -> float:
@@ -84,19 +96,26 @@ class _Shrunk:
     def rgb(self) -> Rgb:
         rgb = self.frame.rgb()
         scale = self.levelling.scale(rgb.shape)
-        return rgb if scale == 1 else cv2.resize(rgb, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        rgb = rgb if scale == 1 else cv2.resize(rgb, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        return as_jpeg(rgb, QUALITY) if self.recompresses else rgb
 
     def thumbnail(self) -> Array:
         return self.frame.thumbnail()
 
 
 def _probe(entry: Entry, limits: Limits) -> tuple[float, int] | None:
-    """A clip's frame rate and shorter side. None for a photo, or for a file that will get its error later."""
+    """Its frame rate (0 for a photo) and shorter side. None for a file that will get its error later."""
     try:
         with open_capture(entry.path, frames_fps=entry.frames_fps, limits=limits) as capture:
             frames = list(islice(capture.frames(), PROBED_FRAMES))
     except TiltproofError:
         return None
-    if len(frames) < 2:
-        return None
-    return 1 / float(np.median(np.diff([frame.time_s for frame in frames]))), min(frames[0].rgb().shape[:2])
+    fps = 1 / float(np.median(np.diff([frame.time_s for frame in frames]))) if frames[1:] else 0
+    return fps, min(frames[0].rgb().shape[:2])
+
+
+def _jpeg_settings(entry: Entry) -> str | None:
+    """None for anything but a JPEG."""
+    with suppress(OSError, SyntaxError), JpegImageFile(entry.path) as photo:
+        return repr((photo.quantization, get_sampling(photo)))
+    return None

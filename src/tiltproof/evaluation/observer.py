@@ -16,7 +16,7 @@ from tiltproof.document.card import Trace, TrackedCard
 from tiltproof.document.finder import Document
 from tiltproof.document.framing import Finder
 from tiltproof.document.tracking import retrace_card, track_card
-from tiltproof.engine.observation import Input, Observation, observe
+from tiltproof.engine.observation import Observation, observe
 from tiltproof.engine.profile import LeftOut
 from tiltproof.errors import TiltproofError
 from tiltproof.evaluation.cache import code_digest, digest, entry_digest
@@ -30,7 +30,7 @@ class Observer:
     methods: Sequence[Method]
     levelling: Levelling
     limits: Limits
-    traces: Path  # a folder
+    traces: Path | None  # a folder
 
     def observe(self, entry: Entry) -> Observation | LeftOut:
         try:
@@ -39,22 +39,23 @@ class Observer:
             return LeftOut.unreadable(str(entry.path), error)
 
     def look(self, entry: Entry) -> tuple[Observation, TrackedCard | None]:
-        given = Input(entry.path, entry.frames_fps, entry.rectified, entry.holder)
-        return observe(given, self.methods, self.limits, partial(self._track, entry))
+        return observe(entry.input, self.methods, self.limits, partial(self._track, entry))
 
     def _track(self, entry: Entry, capture: Capture, dense: bool) -> TrackedCard | None:
-        path = (
+        path = self.traces and (
             self.traces
             / f"{digest(entry_digest(entry), self.levelling, dense, code_digest('media', 'document'))}.npz"
         )
         footage = Levelled(capture, self.levelling)
-        if trace := _load(path):
+        if trace := path and _load(path):
             card: TrackedCard | None = retrace_card(footage, trace, dense=dense)
         else:
             card = track_card(
                 footage, rectified=entry.rectified, find=self._by_markup(capture, entry), dense=dense
             )
-            if card and len(card.frames) == len(card.glimpses):  # a thinned trace would lose glimpses
+            if (
+                path and card and len(card.frames) == len(card.glimpses)
+            ):  # a thinned trace would lose glimpses
                 with replacing(path) as draft:
                     np.savez(draft, **asdict(card.trace))
         return card and replace(card, is_region=entry.region_only)

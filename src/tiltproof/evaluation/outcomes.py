@@ -35,6 +35,9 @@ class Outcome(Frozen):
     reasons: list[str]  # codes
     raw: dict[str, float]  # each measure before calibration
     unreadable: bool = False
+    failed: list[str] = Field(default_factory=list)  # checks
+    unfiltered_score: float | None = None  # what it would be if no capture were too poor to judge
+    is_flawed: bool = False
     evidence: dict[str, float] = Field(default_factory=dict)  # of a method that runs alone
     cost: Cost | None = None  # if a method was trained
 

@@ -46,7 +46,9 @@ def write_output(evaluation: Evaluation, observer: Observer, folder: Path) -> No
         )
     first_of_each = {run.method: run for run in reversed(runs)}.values()
     detailed = sorted(first_of_each, key=runs.index)
-    breakdowns = [tables.species_table] + [tables.condition_table] * any(t.entry.condition for t in trials)
+    breakdowns = [tables.species_table, tables.confusion_table] + [tables.condition_table] * any(
+        t.entry.condition for t in trials
+    )
     page = render_page(
         "evaluation.html",
         evaluation=evaluation,
@@ -81,6 +83,7 @@ def headline_tables(evaluation: Evaluation) -> list[tables.Table]:
     costs = tables.cost_table(evaluation)
     return [
         *(map(beside_published, found) if evaluation.follows_paper else found),
+        tables.quality_table(evaluation),
         *[costs] * bool(costs.rows),
     ]
 

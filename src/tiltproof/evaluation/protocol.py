@@ -20,6 +20,7 @@ from tiltproof.evaluation import paper
 from tiltproof.evaluation.cache import code_digest, digest, entry_digest, method_digest
 from tiltproof.evaluation.experiment import NOT_ENROLLED, Experiment
 from tiltproof.evaluation.folds import Fold, folds_of, labelled
+from tiltproof.evaluation.leaving_out import Unseen, folds_leaving_out
 from tiltproof.evaluation.levelling import ALIKE, Levelling
 from tiltproof.evaluation.observer import Observer
 from tiltproof.evaluation.outcomes import Evaluation, Run, Trial
@@ -37,6 +38,8 @@ def evaluate(
     enrol_clips: Sequence[int] = (),
     false_reject_rates: Sequence[float] = (),
     artwork: Path | None = None,
+    leave_out: Unseen | None = None,
+    shots: int = 0,
     papers_splits: Mapping[str, Split] | None = None,
     limits: Limits = DEFAULT_LIMITS,
     jobs: int = DEFAULT_JOBS,
@@ -64,7 +67,9 @@ def evaluate(
 
     given = labelled(entry for entries in datasets for entry in entries)
     entries = given if all(e.markup for e in given) else [replace(e, markup=None) for e in given]
-    folds = folds_of(entries)
+    if shots and not leave_out:
+        raise TiltproofError("usage", "--shots goes with --leave-out.")
+    folds = folds_leaving_out(leave_out, entries, shots) if leave_out else folds_of(entries)
     _require_usable(entries, folds, methods, has_artwork=artwork is not None)
     if papers_splits:
         paper.require_papers_data(entries)
@@ -74,7 +79,7 @@ def evaluate(
     levelling = Levelling.of(datasets, limits)
     notes = [*_notes(datasets, given, folds, enrol_clips), *levelling.notes()]
     if (levelling.lowest_fps or DENSE_FPS) < DENSE_FPS / ALIKE and any(
-        isinstance(m, Trainer) for m in methods
+        getattr(m, "is_dense", False) for m in methods
     ):
         notes.append(f"Spans are meant for {DENSE_FPS} fps, and these clips give {levelling.lowest_fps:g}.")
     notes += dict.fromkeys(f"Training: {m.settings}." for m in methods if hasattr(m, "settings"))

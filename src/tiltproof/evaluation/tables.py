@@ -123,6 +123,43 @@ def species_table(evaluation: Evaluation, run: Run) -> Table:
     return Table(title, "", ["Species", "Group", *(f"Called {verdict}" for verdict in verdicts), "AUC"], rows)
 
 
+def confusion_table(evaluation: Evaluation, run: Run) -> Table:
+    counts = Counter(
+        (t.species, check) for t in evaluation.trials for check in t.outcomes[run.title].failed or ["none"]
+    )
+    checks = sorted({check for _, check in counts}, key=lambda check: (check == "none", check))
+    rows = [
+        [species or "genuine", *(str(counts[species, check]) for check in checks)]
+        for species in sorted({species for species, _ in counts}, key=lambda species: species or "")
+    ]
+    title = f"Which checks of {run.title} failed, on {evaluation.provenance}"
+    return Table(title, "A capture may fail several.", ["Species", *checks], rows)
+
+
+def quality_table(evaluation: Evaluation) -> Table:
+    rows = []
+    for run in (run for run in evaluation.runs if not run.percentile):
+        cells = [run.title]
+        for trials in (
+            evaluation.trials,
+            [t for t in evaluation.trials if not t.outcomes[run.title].is_flawed],
+        ):
+            scores = np.array([trial.outcomes[run.title].unfiltered_score for trial in trials], float)
+            figures = measure(np.array([t.entry.is_attack for t in trials], bool), scores) if trials else None
+            cells += [
+                str(np.isfinite(scores).sum()),
+                _percent(figures.auc if figures else None),
+                _percent(figures.eer if figures else None),
+            ]
+        rows.append(cells)
+    return Table(
+        f"The quality filter's effect, on {evaluation.provenance}",
+        "Percent, over all folds together: on every capture that gave a score, and on those with no flaw.",
+        ["Method", "Scored", "AUC", "EER", "Flawless", "AUC", "EER"],
+        rows,
+    )
+
+
 def condition_table(evaluation: Evaluation, run: Run) -> Table:
     counts = Counter(
         (trial.entry.condition or "not stated", trial.entry.is_attack, trial.outcomes[run.title].verdict)

@@ -12,6 +12,7 @@ from tiltproof.checks.hologram.flashes import MAP_SHAPE
 from tiltproof.document.canvas import HEIGHT, WIDTH
 from tiltproof.document.card import TrackedCard
 from tiltproof.engine.flaws import REQUIREMENTS
+from tiltproof.engine.result import Result
 from tiltproof.engine.verifier import Examination
 from tiltproof.report.pages import embedded, glowing, render_page, write_page
 
@@ -27,6 +28,9 @@ QUESTIONS = {
     "portrait": "Is the design live over the face?",
     "dynamics": "Do its parts light in turn and change colour?",
     "continuity": "Is it one document, in one take?",
+    "screen": "Is it shown on a display?",
+    "print": "Is it a printed copy?",
+    "composite": "Was the portrait or the text changed?",
     "challenge": "Did it move as the capture page asked?",
 }
 MOMENTS = 4
@@ -64,7 +68,13 @@ def report_page(examination: Examination) -> bytes:
         questions=QUESTIONS,
         requirements=REQUIREMENTS,
         aspect=card.scene.aspect if card and card.scene else USUAL_ASPECT,
-        figures=_figures(card, pictures) if card else {},
+        figures=_figures(card, result, pictures) if card else {},
+        closeups={
+            caption: embedded(picture)
+            for finding in examination.findings
+            for caption, picture in finding.pictures.items()
+            if picture.ndim == 3 and result.checks[finding.check].status == "fail"
+        },
         moments=_moments(card, pictures["area_by_frame"]) if card and "area_by_frame" in pictures else {},
         charts=_charts(card, pictures) if card and len(card.frames) > 1 else [],
         chart_wh=CHART_WH,
@@ -80,8 +90,27 @@ def hologram_picture(level: Array, face: Array | None) -> Rgb:
     return picture
 
 
-def _figures(card: TrackedCard, pictures: dict[str, Array]) -> dict[str, str]:
-    figures = {"The document": card.best_frame}
+def _marked(card: TrackedCard, result: Result) -> Rgb:
+    """With a box where each failed check saw it most clearly."""
+    picture = card.best_frame.copy()
+    for name, check in result.checks.items():
+        if check.status == "fail" and "box" in check.evidence:
+            start, end = (np.reshape(np.array(check.evidence["box"]), (2, 2)) * (WIDTH, HEIGHT)).astype(int)
+            cv2.rectangle(picture, start - 2, end + 2, (220, 20, 20), 3)
+            cv2.putText(
+                picture,
+                name,
+                np.maximum(start - (0, 8), (0, 16)),
+                cv2.FONT_HERSHEY_SIMPLEX,
+                0.6,
+                (220, 20, 20),
+                2,
+            )
+    return picture
+
+
+def _figures(card: TrackedCard, result: Result, pictures: dict[str, Array]) -> dict[str, str]:
+    figures = {"The document": _marked(card, result)}
     for name, picture in pictures.items():
         if name != "face" and picture.shape == MAP_SHAPE:
             figures[f"Hologram {name}"] = hologram_picture(picture, pictures.get("face"))

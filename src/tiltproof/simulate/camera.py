@@ -13,6 +13,7 @@ from tiltproof.simulate.conditions import Conditions
 from tiltproof.simulate.motion import Hand, Recording, Script, Wander
 from tiltproof.simulate.optics import FIELD_WH, Lighting, radiance
 from tiltproof.simulate.presentations import Presentation
+from tiltproof.simulate.replay import Replay
 
 SHUTTER_S = 1 / 150
 SHAKE_PX = 16  # how far the background may slide
@@ -80,12 +81,16 @@ class Camera:
         drift = self._drift(time_s)
         gains = self._conditions.brightness * np.exp(self._conditions.drift * (drift[0] + 0.4 * drift[1:4]))
         card = self._blurred(self._bent(self._developed(self._card_light(time_s), gains), time_s), time_s)
+        if self._presentation.retouch:
+            card = self._presentation.retouch(card)
         corners_xy = self.corners_xy(time_s)
         to_picture = homography_between(outline(*self.card_wh), corners_xy)
         if self._has_scene:
             picture = self._in_scene(card, to_picture, drift[4:6], gains)
         else:
             picture = cv2.warpPerspective(card, to_picture, self.size_wh, borderMode=cv2.BORDER_REPLICATE)
+        if self._presentation.is_replayed:
+            picture = self._replay(picture, time_s)
         # Seeded by the time of filming, so that a looped frame repeats its noise too.
         top, left = np.random.default_rng([self._conditions.seed, round(time_s * 1000)]).integers(64, size=2)
         grain = self._grain[top : top + self.size_wh[1], left : left + self.size_wh[0]]
@@ -161,6 +166,10 @@ class Camera:
         return cv2.remap(
             card, self._pixel_grid + shift, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )
+
+    @cached_property
+    def _replay(self) -> Replay:
+        return Replay(np.random.default_rng([self._conditions.seed, 8]), self.size_wh, self._has_scene)
 
     @cached_property
     def _pixel_grid(self) -> Array:

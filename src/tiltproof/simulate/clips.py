@@ -1,4 +1,4 @@
-"""Simulated clips, as video files."""
+"""Simulated clips, as video files and photos."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,13 +8,14 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+from PIL import Image
 
 from tiltproof.arrays import Array, Rgb
 from tiltproof.files import replacing
 from tiltproof.simulate.camera import Camera
 from tiltproof.simulate.conditions import Conditions
 from tiltproof.simulate.motion import Recording, Script
-from tiltproof.simulate.presentations import DocumentType, Specimen
+from tiltproof.simulate.presentations import DocumentType, Presentation, Specimen
 from tiltproof.simulate.species import SPECIES
 
 
@@ -31,12 +32,21 @@ class Shot:
     recording: Recording | None = None
     script: Script | None = None
 
-    def camera(self) -> Camera:
+    def presentation(self) -> Presentation:
         rng = np.random.default_rng([self.conditions.seed, 5])
-        presentation = SPECIES[self.species](Specimen(self.document_type, self.holder), rng)
-        return Camera(presentation, self.conditions, self.short_side_px, self.recording, self.script)
+        return SPECIES[self.species](Specimen(self.document_type, self.holder), rng)
+
+    def camera(self) -> Camera:
+        return Camera(self.presentation(), self.conditions, self.short_side_px, self.recording, self.script)
 
     def save(self, path: Path) -> Path:
+        """A video, or a photo if the name ends in .jpg."""
+        if path.suffix == ".jpg":
+            with replacing(path) as draft:
+                Image.fromarray(self.camera().picture(0)).save(
+                    draft, quality=110 - round(self.conditions.crf)
+                )
+            return path
         options = {"crf": str(self.conditions.crf), "preset": "superfast"}
         return write_video(path, self.camera().film(self.fps), self.fps, options)
 

@@ -1,6 +1,6 @@
 """Fictional identity documents: a type fixes the design, a holder fills it in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -39,6 +39,7 @@ class PrintedDocument:
     rgb: Rgb
     portrait: Box | None
     size_mm: tuple[float, float]
+    fields: list[Box]  # what the holder fills in
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class _Page:
     holder: np.random.Generator
     ink: Colour
     accent: Colour
+    fields: list[Box] = field(default_factory=list)
 
     def write(self, text: str, x: float, y: float, size: float, colour: Colour, weight: int = 400) -> None:
         """`x` is a share of the width; `y` and `size` are shares of the height."""
@@ -86,8 +88,8 @@ def draw_document(
         bottom = _draw_mrz(page, lines if back else 2, length)
     if back:
         _draw_back(page, bottom)
-        return PrintedDocument(page.rgb, None, size_mm)
-    return PrintedDocument(page.rgb, _draw_front(page, holder_seed, bottom), size_mm)
+        return PrintedDocument(page.rgb, None, size_mm, page.fields)
+    return PrintedDocument(page.rgb, _draw_front(page, holder_seed, bottom), size_mm, page.fields)
 
 
 def _draw_front(page: _Page, holder_seed: int, bottom: float) -> Box:
@@ -188,6 +190,8 @@ def _draw_fields(page: _Page, box: Box) -> None:
             values = name if capitals else name.title(), date, name[:2] + digits(page.holder, 7), name[0]
             value = values[0 if row < 2 else rng.choice(4, p=[0.3, 0.35, 0.25, 0.1])]
             page.write(value[:room], x, y, size, page.ink, weight)
+            end = x + span * (len(value[:room]) + 0.5) / (room + 0.5)
+            page.fields.append((x - 0.004, y - 0.95 * size, end, y + 0.2 * size))
 
 
 def _draw_mrz(page: _Page, lines: int, length: int) -> float:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tiltproof.arrays import Array, Rgb
+from tiltproof.arrays import Array, Box, Rgb
 from tiltproof.simulate.documents import PrintedDocument, draw_document
 from tiltproof.simulate.holograms import Hologram, draw_hologram
 from tiltproof.simulate.optics import Surface
@@ -43,6 +43,12 @@ class Specimen:
     def printed(self) -> PrintedDocument:
         return self.type.printed(self.holder)
 
+    @property
+    def portrait(self) -> Box:
+        if self.printed.portrait is None:
+            raise ValueError("This side of the document has no portrait.")
+        return self.printed.portrait
+
     @cached_property
     def hologram(self) -> Hologram:
         return self.type.hologram.placed(np.random.default_rng([self.type.seed, self.holder]))
@@ -59,7 +65,13 @@ class Presentation:
     surface_at: Callable[[float], Surface]
     relight: Callable[[Array, float], Array] | None = None  # changes the radiance at a given time
     edit: Callable[[float], float] | None = None  # from the file's time to the time of filming
+    retouch: Callable[[Rgb], Rgb] | None = None  # changes the card's picture once it is taken
+    is_replayed: bool = False  # the picture is then shown on a display, and taken again
+    edited: Box | None = None  # where the document was changed
 
     @classmethod
     def of(cls, surface: Surface) -> "Presentation":
         return cls(lambda _: surface)
+
+
+Species = Callable[[Specimen, np.random.Generator], Presentation]

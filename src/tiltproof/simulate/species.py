@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from tiltproof.arrays import Array
+from tiltproof.simulate.forgeries import FORGERIES
 from tiltproof.simulate.gratings import Gratings
 from tiltproof.simulate.holograms import draw_hologram
 from tiltproof.simulate.imitations import (
@@ -23,9 +24,7 @@ from tiltproof.simulate.motifs import Motif, disc, flower, globe, stars
 from tiltproof.simulate.motion import Wander
 from tiltproof.simulate.optics import Surface
 from tiltproof.simulate.portraits import draw_portrait
-from tiltproof.simulate.presentations import Presentation, Specimen
-
-Species = Callable[[Specimen, Generator], Presentation]
+from tiltproof.simulate.presentations import Presentation, Species, Specimen
 
 
 def genuine(specimen: Specimen, rng: Generator) -> Presentation:
@@ -143,22 +142,6 @@ def spliced(specimen: Specimen, rng: Generator) -> Presentation:
     return replace(genuine(specimen, rng), edit=lambda time_s: time_s + skipped_s * (time_s > cut_s))
 
 
-def screen_replay(specimen: Specimen, rng: Generator) -> Presentation:
-    """A genuine clip seen through a display: lifted blacks, a colour cast and drifting moire."""
-    height, width = specimen.surface.print.shape[:2]
-    cycles, drift = rng.uniform(0.03, 0.12, 2), Wander(rng, 1, 0.2, 1)
-    ramp = (cycles[0] * np.arange(width) + cycles[1] * np.arange(height)[:, None]).astype(np.float32)
-
-    def displayed(light: Array, time_s: float) -> Array:
-        moire = 1 + 0.06 * np.sin(2 * np.pi * ramp + np.float32(6 * drift(time_s)[0]))
-        shown: Array = (np.minimum(light, 1.3) * moire[..., None] + 0.03) * np.array(
-            [0.9, 0.97, 1.08], np.float32
-        )
-        return shown
-
-    return replace(genuine(specimen, rng), relight=displayed)
-
-
 def _whole_sheet(specimen: Specimen, rng: Generator) -> Array:
     return np.full(specimen.surface.print.shape[:2], rng.uniform(0.3, 0.7))
 
@@ -181,12 +164,8 @@ def _stickers(*motifs: Motif) -> Callable[[Specimen, Generator], Array]:
 
 
 def _portrait_pixels(specimen: Specimen) -> tuple[slice, slice]:
-    if specimen.printed.portrait is None:
-        raise ValueError("This side of the document has no portrait.")
     height, width = specimen.surface.print.shape[:2]
-    left, top, right, bottom = (np.array(specimen.printed.portrait) * (width, height, width, height)).astype(
-        int
-    )
+    left, top, right, bottom = (np.array(specimen.portrait) * (width, height, width, height)).astype(int)
     return slice(top, bottom), slice(left, right)
 
 
@@ -235,7 +214,6 @@ ATTACKS: dict[str, Species] = {
     ),
     "holo_star_world": foil_on_copy(faceted_foil, _stickers(stars, globe)),
     "holo_completemask": foil_on_copy(plain_foil, rough_cut),
-    "screen_replay": screen_replay,
     "looped": looped,
     "spliced": spliced,
     "other_hologram": other_hologram,
@@ -245,6 +223,7 @@ ATTACKS: dict[str, Species] = {
     "foiled_portrait": foiled_portrait,
     "face_replacement": face_replacement,
     "bait_and_switch": bait_and_switch,
+    **FORGERIES,
 }
 SPECIES: dict[str, Species] = {"genuine": genuine, **ATTACKS}
 

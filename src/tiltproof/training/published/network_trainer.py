@@ -14,7 +14,7 @@ from tiltproof.arrays import Array, Box
 from tiltproof.checks.method import Lesson
 from tiltproof.training.export import to_onnx
 from tiltproof.training.loop import Batches, Losses, Schedule, fit
-from tiltproof.training.published.presets import Recipe
+from tiltproof.training.presets import Recipe
 from tiltproof.training.published.trainer import PublishedTrainer
 
 

@@ -4,14 +4,14 @@ import math
 from pathlib import Path
 from typing import Any
 
-import timm
 import torch
 from torch import Tensor, nn
 
 from tiltproof.checks.published.film import SPAN_FRAMES
 from tiltproof.checks.published.scorers import SEQUENCE_FRAMES
 from tiltproof.errors import TiltproofError
-from tiltproof.training.published.presets import VIDEOMAE, Recipe
+from tiltproof.training.backbones import load_backbone, missing_weights
+from tiltproof.training.presets import VIDEOMAE, Recipe
 
 IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 RESIDUALS = (0.1,) * 3, (0.2,) * 3
@@ -85,17 +85,9 @@ class SequenceNetwork(nn.Module):
 
 
 def _timm(recipe: Recipe, outputs: int, channels: int, pretrained: bool) -> nn.Module:
-    name = str(recipe.backbone)
-    source = f"local-dir:{name}" if Path(name).is_dir() else name.removeprefix("timm/")
-    options: dict[str, Any] = {"pretrained": pretrained, "num_classes": outputs, "in_chans": channels}
-    try:
-        try:
-            network: nn.Module = timm.create_model(source, img_size=recipe.side_px, **options)
-        except TypeError:  # only transformers are built for one size
-            network = timm.create_model(source, **options)
-    except (OSError, RuntimeError, KeyError, ValueError) as error:
-        raise _missing(name, error) from error
-    return network
+    return load_backbone(
+        str(recipe.backbone), recipe.side_px, pretrained, num_classes=outputs, in_chans=channels
+    )
 
 
 def _is_videomae(name: str) -> bool:
@@ -115,10 +107,4 @@ def _videomae(recipe: Recipe, pretrained: bool) -> nn.Module:
             str(recipe.backbone), use_safetensors=True, ignore_mismatched_sizes=True, **shape
         )
     except OSError as error:
-        raise _missing(str(recipe.backbone), error) from error
-
-
-def _missing(name: str, error: Exception) -> TiltproofError:
-    cause = str(error).partition("\n")[0].partition(". ")[0].rstrip(".")
-    advice = "Give a folder that holds them, in timm's or VideoMAE's format, with --backbone."
-    return TiltproofError("missing_weights", f"The weights of '{name}' cannot be loaded: {cause}. {advice}")
+        raise missing_weights(str(recipe.backbone), error) from error

@@ -10,7 +10,7 @@ from tiltproof.checks.published.base import Published
 from tiltproof.checks.published.film import Film
 from tiltproof.checks.published.region import main_region
 from tiltproof.document.card import TrackedCard
-from tiltproof.training.published.presets import Settings
+from tiltproof.training.presets import Settings
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Runs the photo detectors that users train."""

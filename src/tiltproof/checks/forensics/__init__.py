@@ -1,0 +1,1 @@
+"""Is it a picture of a picture, or edited?"""

@@ -1,0 +1,54 @@
+"""`tiltproof train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tiltproof.cli.enroll import FalseRejectRate, ProfileOutput, save_profile
+from tiltproof.cli.options import Datasets, FramesFps, LimitSettings, Methods, Rectified, limits_from
+from tiltproof.cli.terminal import tell
+from tiltproof.cli.training_options import Backbones, Preset, Steps, settings_from
+from tiltproof.errors import TiltproofError
+
+
+def train(
+    datasets: Datasets,
+    output: ProfileOutput,
+    methods: Methods = None,
+    support: Annotated[
+        Path | None, typer.Option(metavar="DATASET", help="A few photos of a new type, for `prototypes`.")
+    ] = None,
+    false_reject_rate: FalseRejectRate = 0.02,
+    preset: Preset = None,
+    backbones: Backbones = None,
+    steps: Steps = None,
+    frames_fps: FramesFps = None,
+    rectified: Rectified = False,
+    limits: LimitSettings = None,
+) -> None:
+    """Train detectors on labelled captures, into a profile that also holds the default checks."""
+    from dataclasses import replace
+
+    from tiltproof.datasets.layouts import read_dataset
+    from tiltproof.evaluation import teaching
+    from tiltproof.methods import find_methods
+
+    if not methods:
+        raise TiltproofError("usage", "Name what to train, as in --method pixel-wise.")
+    chosen = find_methods(methods, settings_from(preset, None, backbones, steps, None))
+    entries = [read_dataset(path, frames_fps=frames_fps, rectified=rectified) for path in datasets]
+    if support:
+        few = read_dataset(support, frames_fps=frames_fps, rectified=rectified)
+        entries.append([replace(entry, fold="support") for entry in few])
+    save_profile(
+        output,
+        lambda advance: teaching.train(
+            entries,
+            chosen,
+            false_reject_rate=false_reject_rate,
+            limits=limits_from(limits),
+            on_note=tell,
+            on_progress=advance,
+        ),
+    )

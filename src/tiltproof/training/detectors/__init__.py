@@ -1,0 +1,1 @@
+"""Photo detectors from the literature, one file each."""

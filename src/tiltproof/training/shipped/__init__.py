@@ -1,0 +1,1 @@
+"""Recipes for the forensic networks that Tiltproof ships."""

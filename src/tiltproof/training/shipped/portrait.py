@@ -1,0 +1,124 @@
+"""Trains the network that sees a portrait which was stuck on, overlaid or blended in.
+
+python -m tiltproof.training.shipped.portrait
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+from torch.nn import functional
+
+from tiltproof.arrays import Array, Box, Rgb
+from tiltproof.checks.forensics.face import SIDE, face_view
+from tiltproof.datasets.outlines import HELD_OUT_TYPES, PORTRAITS, data_root, read_phone_frames, read_sidtd
+from tiltproof.document.canvas import Placement, Pyramid
+from tiltproof.document.quality import crop
+from tiltproof.simulate import edits
+from tiltproof.simulate.documents import draw_document
+from tiltproof.simulate.sensor import log_uniform, processed
+from tiltproof.simulate.strokes import random_colour, smooth_noise, stroke
+from tiltproof.training.layers import convolution, halvings
+from tiltproof.training.shipped.recipe import FIRST_DESIGN, ship
+
+DESIGNS, EXAMPLES, STEPS = 2500, 36_000, 3000
+REAL_SHARE = 0.3
+
+
+class Card(NamedTuple):
+    picture: Rgb
+    portrait: Box
+
+    @classmethod
+    def around(cls, picture: Rgb, portrait: Box) -> "Card":
+        """Only the part near the portrait, which is quicker to edit."""
+        start, end = np.reshape(portrait, (2, 2)) * picture.shape[1::-1]
+        near = cv2.getRectSubPix(picture, ((end - start) / 0.7).astype(int), (start + end) / 2 - 0.5)
+        return cls(near, (0.15, 0.15, 0.85, 0.85))
+
+
+class PortraitNetwork(nn.Module):
+    """Views from `face_view` to one logit."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            halvings(6, 16, 32), convolution(32, 32), halvings(32, 48, 64), convolution(64, 64)
+        )
+        self.head = nn.Linear(128, 1)
+
+    def forward(self, views: Tensor) -> Tensor:
+        light = torch.log(views.float() + 12).permute(0, 3, 1, 2)
+        light = light - light.mean((2, 3), keepdim=True)
+        # A second face shows as faint edges, which the strong ones must not drown.
+        faint = torch.tanh(20 * (light - functional.avg_pool2d(light, 3, 1, 1, count_include_pad=False)))
+        maps = self.layers(torch.cat([2 * light, faint], 1))
+        logits: Tensor = self.head(torch.cat([maps.mean((2, 3)), maps.amax((2, 3))], 1))
+        return logits.float()
+
+
+def real_cards(data: Path) -> list[Card]:
+    frames = [*read_phone_frames(data), *read_sidtd(data)]
+    return [
+        Card.around(
+            Pyramid(frame.load()).rectify(Placement.at(frame.corners_xy)), PORTRAITS[frame.document_type]
+        )
+        for frame in frames
+        if frame.document_type not in HELD_OUT_TYPES
+    ]
+
+
+def drawn_cards() -> list[Card]:
+    documents = (draw_document(FIRST_DESIGN + n, n, width_px=640) for n in range(DESIGNS))
+    return [Card.around(document.rgb, document.portrait) for document in documents if document.portrait]
+
+
+def example(rng: Generator, cards: Sequence[Card]) -> tuple[Array, Array]:
+    (picture, portrait), donor = (cards[index] for index in rng.integers(len(cards), size=2))
+    other = crop(*donor)
+    # Matched in colour, so that another camera's white balance is not what gives it away.
+    gains = crop(picture, portrait).mean(axis=(0, 1)) / (other.mean(axis=(0, 1)) + 1)
+    other = cv2.transform(other, np.diag(gains ** rng.random()))
+    kind = rng.choice(["none", "stuck", "overlaid", "blended"], p=[0.5, 0.17, 0.25, 0.08])
+    if kind == "stuck":
+        picture = edits.stuck_on(rng, picture, portrait, other)[0]
+    elif kind != "none":
+        picture = (edits.overlaid if kind == "overlaid" else edits.blended)(rng, picture, portrait, other)
+    left, top, right, bottom = np.add(portrait, rng.normal(0, 0.02, 4))
+    return _filmed(rng, face_view(picture, (left, top, right, bottom))), np.array(
+        [kind != "none"], np.float32
+    )
+
+
+def _filmed(rng: Generator, view: Rgb) -> Rgb:
+    """With uneven light, and sometimes glare or the strokes of a hologram."""
+    flashes = np.zeros_like(view)
+    for _ in range(rng.integers(1, 9) * (rng.random() < 0.5)):
+        curve = np.vander(np.linspace(-1, 1, 20), 4) @ rng.normal(0, 18, (4, 2)) + rng.uniform(0, SIDE, 2)
+        stroke(flashes, curve, random_colour(rng, (0.5, 1), (0.05, 0.5)), rng.uniform(1, 3))
+    light = 1 + rng.uniform(-0.3, 0.3) * smooth_noise(rng, (2, 2), (SIDE, SIDE))
+    glare = np.maximum(smooth_noise(rng, (3, 3), (SIDE, SIDE)) - 0.4, 0) * rng.choice([0, 0, 30, 120])
+    gains = np.exp(rng.normal(0, 0.05, 3)) * log_uniform(rng, 0.55, 1.15)
+    levels = cv2.add(view, flashes) * (light[..., None] * gains) + glare[..., None]
+    soft = cv2.GaussianBlur(levels.astype(np.float32), (0, 0), rng.uniform(0.2, 0.9))
+    # The camera's noise and blocks are twice as fine as the view.
+    seen = cv2.resize(
+        processed(rng, cv2.resize(soft, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)), (SIDE, SIDE)
+    )
+    return seen[:, :: rng.choice([1, -1])]
+
+
+if __name__ == "__main__":
+    real, drawn = real_cards(data_root()), drawn_cards()
+    ship(
+        "portrait",
+        PortraitNetwork,
+        lambda rng: example(rng, real if rng.random() < REAL_SHARE else drawn),
+        EXAMPLES,
+        STEPS,
+    )

@@ -42,13 +42,14 @@ PRESETS = {
         "holoverif": Recipe(_MOBILENET, 96, 48, 5e-4, steps=300),
         "span": Recipe("resnet18.a1_in1k", 64, 32, 1e-3, steps=700),
         "msm": Recipe(None, 0, 64, 1e-3, steps=600),
-        "two-stage": Recipe(_MOBILENET_V2, 256, 16, 1e-3, steps=200),
+        "two-stage": Recipe(_MOBILENET_V2, 256, 16, 1e-3, steps=150),
         "pixel-wise": Recipe(_DENSENET, 448, 12, 1e-3, steps=300, depth=1),
         **dict.fromkeys(
             ("foundation", "foundation-knn", "fakeidet"), Recipe(_DINO_SMALL, 112, 64, 3e-3, steps=300)
         ),
         **dict.fromkeys(_FROM_SCRATCH, Recipe(None, 64, 48, 4e-3, steps=500)),
         "mmdt": Recipe(_DINO_SMALL, 64, 32, 3e-3, steps=300, depth=2),
+        "gan": Recipe(None, 64, 12, 1e-3, steps=500),
     },
     "paper": {
         "wsl": Recipe(_MOBILEVIT, 224, 32, 1e-4, epochs=15, warm_up=0, cosine=False),
@@ -62,6 +63,7 @@ PRESETS = {
         ),
         **dict.fromkeys(_FROM_SCRATCH, Recipe(None, 64, 128, 2e-3, epochs=100)),
         "mmdt": Recipe("vit_base_patch16_224.augreg2_in21k_ft_in1k", 64, 64, 5e-4, epochs=30, depth=12),
+        "gan": Recipe(None, 64, 16, 2e-4, epochs=200),
     },
 }
 

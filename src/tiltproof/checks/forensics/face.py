@@ -5,8 +5,8 @@ import numpy as np
 
 from tiltproof.arrays import Box, Rgb
 
-SIDE = 112
-MARGIN = 0.16  # of the portrait, on each side: a sticker's edge lies out here
+SIDE = 128
+MARGIN = 0.12  # of the portrait, on each side: a sticker's edge lies out here
 
 
 def face_view(card: Rgb, portrait: Box) -> Rgb:

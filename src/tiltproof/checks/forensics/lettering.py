@@ -64,7 +64,9 @@ class UsualLettering:
         smoother = cv2.blur(np.clip((self.least_grain - seen.grain) / self.grain_scatter, 0, 6), _WORD)
         by_text = cv2.dilate(seen.ink, np.ones((3, 3), np.uint8)) > 0.5
         oddness = (INK_WEIGHT * darker + smoother * by_text) * seen.is_text
-        return float(oddness.max()), box_of_peak(oddness, oddness.max() / 2)
+        # An edit is in one place. What is odd all over is the light, or a wrong outline.
+        everywhere = np.quantile(oddness[by_text], 0.85) if by_text.any() else 0
+        return float(oddness.max() / max(1.5 * everywhere, 1)), box_of_peak(oddness, oddness.max() / 2)
 
 
 def _measured(still: Still) -> tuple[Array, Array]:

@@ -11,13 +11,13 @@ DISPLAY = Measure(
     "screen",
     "screen_pattern",
     "The pixel grid of a display shows across the document.",
-    floor=2.0,
+    floor=0,
     resolution=0.8,
     is_robust=True,
 )
 TINY = Remark("too_small", "The picture is too small to show a display's grid.")
 
-TELLING_SHARE = 0.25  # of the tiles: a grid shows only on plain, bright parts
+TELLING_SHARE = 0.125  # of the tiles: a grid shows only on plain, bright parts
 PER_BEZEL_SIDE = 0.75  # after the first, which any dark edge of a table gives
 PER_LOGIT_BESIDE = 0.25
 CARRIED_DISCOUNT = 6
@@ -33,8 +33,8 @@ class Screen(Scorer):
         texture = card.view(texture_of)
         if texture is None:
             return Finding("screen", note=TINY)
-        logits = texture.display.copy()
-        for index in np.flatnonzero(logits > 0):
+        logits = texture.display - texture.busyness
+        for index in np.flatnonzero(logits > DISPLAY.floor - 1):
             tile = texture.tiles[index]
             carried = min(
                 (tile.carried_to(other) for other in card.stills if other is not tile.still), default=0
@@ -45,7 +45,7 @@ class Screen(Scorer):
         score = on_card + PER_BEZEL_SIDE * max(sides - 1, 0) + PER_LOGIT_BESIDE * max(beside, 0)
         clearest = texture.tiles[int(logits.argmax())]
         evidence = {
-            "patterned_share": float((logits > 0).mean()),
+            "patterned_share": float((logits > DISPLAY.floor).mean()),
             "bezel_sides": sides,
             **clearest.evidence(),
         }

@@ -93,6 +93,7 @@ class Texture:
     tiles: list[Tile]  # on the card
     display: Array  # a logit for each
     halftone: Array
+    busyness: Array  # in logits too
     display_beside: Array  # logits of tiles round the card
 
 
@@ -108,9 +109,23 @@ def texture_of(card: TrackedCard) -> Texture | None:
         still = stills[turn % len(stills)]
         is_large = still.width_px > LARGE_PX and min(still.picture.shape[:2]) >= 2 * SIDE
         tiles.append(Tile.cut(still, place, 1 + (is_large and turn % 2)))
-    display, halftone = logits_of("texture", np.array([view_of(tile.rgb) for tile in tiles])).T
+    views = np.array([view_of(tile.rgb) for tile in tiles])
+    display, halftone = logits_of("texture", views).T
     count = len(places)
-    return Texture(tiles[:count], display[:count], halftone[:count], display[count:])
+    return Texture(
+        tiles[:count],
+        display[:count],
+        halftone[:count],
+        np.array([*map(_busyness, views[:count])]),
+        display[count:],
+    )
+
+
+def _busyness(view: Array) -> float:
+    """Cloth repeats as a grid does, but is coarse all over, where even a tile of text has plain parts."""
+    green = view[..., 1].astype(np.float32)
+    detail = cv2.resize(np.abs(green - cv2.blur(green, (5, 5))), (8, 8), interpolation=cv2.INTER_AREA)
+    return max(2 * float(np.log(np.sort(detail, axis=None)[12] + 0.3)) + 1, 0)
 
 
 def upper_mean(logits: Array, share: float) -> float:

@@ -54,6 +54,16 @@ class Examples:
         kinds = np.repeat([Kind.GENUINE, Kind.SCREEN], [len(genuine), len(attacks)])
         return cls(np.concatenate([genuine, attacks]), kinds, np.tile(WHOLE, (len(kinds), 1)), kinds < 0)
 
+    @property
+    def genuine(self) -> Array:
+        views: Array = self.views[self.kinds == Kind.GENUINE]
+        return views
+
+    @property
+    def attacks(self) -> Array:
+        views: Array = self.views[self.kinds > Kind.GENUINE]
+        return views
+
     def balanced(self, rng: np.random.Generator, count: int) -> Array:
         """Indices: a genuine half, then a half of attacks."""
         classes = (np.flatnonzero((self.kinds > Kind.GENUINE) == is_attack) for is_attack in (False, True))

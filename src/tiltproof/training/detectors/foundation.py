@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from tiltproof.arrays import Array
 from tiltproof.checks.detectors.snapshot import PATCH, Sight
-from tiltproof.training.detectors.examples import Examples, Kind
+from tiltproof.training.detectors.examples import Examples
 from tiltproof.training.detectors.network import Network, Pretrained, Terms, attack_loss, over_all
 from tiltproof.training.presets import Recipe
 
@@ -39,7 +39,7 @@ class Untrained(Frozen):
     """Is it nearer to the attacks that were seen, or to the genuine photos?"""
 
     def finish(self, examples: Examples) -> None:
-        classes = (examples.views[(examples.kinds > Kind.GENUINE) == kind] for kind in (False, True))
+        classes = examples.genuine, examples.attacks
         self.known = [functional.normalize(over_all(self.embed, views[:MAX_REMEMBERED])) for views in classes]
 
     def logits(self, views: Tensor) -> Tensor:

@@ -40,7 +40,7 @@ class Meijering(Network):
 
 def ridges(grey: Tensor, sigma_px: float) -> Tensor:
     """For dark ridges, without the filter's scaling by each picture's strongest."""
-    x = torch.arange(-REACH_PX, REACH_PX + 1.0)
+    x = torch.arange(-REACH_PX, REACH_PX + 1).float()
     bell = torch.softmax(-(x**2) / (2 * sigma_px**2), 0)
     slope, curve = -x / sigma_px**2 * bell, (x**2 - (x**2 * bell).sum()) / sigma_px**4 * bell
     kernels = torch.stack([torch.outer(bell, curve), torch.outer(slope, slope), torch.outer(curve, bell)])

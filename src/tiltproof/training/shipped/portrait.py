@@ -26,8 +26,8 @@ from tiltproof.simulate.strokes import random_colour, smooth_noise, stroke
 from tiltproof.training.layers import convolution, halvings
 from tiltproof.training.shipped.recipe import FIRST_DESIGN, ship
 
-DESIGNS, EXAMPLES, STEPS = 2500, 36_000, 3000
-REAL_SHARE = 0.3
+DESIGNS, EXAMPLES, STEPS = 4000, 64_000, 4000
+REAL_SHARE = 0.2
 
 
 class Card(NamedTuple):
@@ -84,7 +84,7 @@ def example(rng: Generator, cards: Sequence[Card]) -> tuple[Array, Array]:
     # Matched in colour, so that another camera's white balance is not what gives it away.
     gains = crop(picture, portrait).mean(axis=(0, 1)) / (other.mean(axis=(0, 1)) + 1)
     other = cv2.transform(other, np.diag(gains ** rng.random()))
-    kind = rng.choice(["none", "stuck", "overlaid", "blended"], p=[0.5, 0.17, 0.25, 0.08])
+    kind = rng.choice(["none", "stuck", "overlaid", "blended"], p=[0.45, 0.33, 0.18, 0.04])
     if kind == "stuck":
         picture = edits.stuck_on(rng, picture, portrait, other)[0]
     elif kind != "none":
@@ -105,12 +105,8 @@ def _filmed(rng: Generator, view: Rgb) -> Rgb:
     glare = np.maximum(smooth_noise(rng, (3, 3), (SIDE, SIDE)) - 0.4, 0) * rng.choice([0, 0, 30, 120])
     gains = np.exp(rng.normal(0, 0.05, 3)) * log_uniform(rng, 0.55, 1.15)
     levels = cv2.add(view, flashes) * (light[..., None] * gains) + glare[..., None]
-    soft = cv2.GaussianBlur(levels.astype(np.float32), (0, 0), rng.uniform(0.2, 0.9))
-    # The camera's noise and blocks are twice as fine as the view.
-    seen = cv2.resize(
-        processed(rng, cv2.resize(soft, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)), (SIDE, SIDE)
-    )
-    return seen[:, :: rng.choice([1, -1])]
+    soft = cv2.GaussianBlur(levels.astype(np.float32), (0, 0), rng.uniform(0.2, 0.6))
+    return processed(rng, soft)[:, :: rng.choice([1, -1])]
 
 
 if __name__ == "__main__":

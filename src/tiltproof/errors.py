@@ -11,3 +11,6 @@ class TiltproofError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+    def as_json(self) -> dict[str, str]:
+        return {"code": self.code, "message": self.message}

@@ -6,34 +6,49 @@ import sys
 import typer
 
 from tiltproof import __version__
+from tiltproof.cli.batch import batch
 from tiltproof.cli.demo import demo
 from tiltproof.cli.enroll import enroll
 from tiltproof.cli.evaluate import evaluate
+from tiltproof.cli.federate import federate, join
 from tiltproof.cli.metrics import metrics
 from tiltproof.cli.patches import patches
 from tiltproof.cli.serve import serve
 from tiltproof.cli.simulate import simulate
 from tiltproof.cli.terminal import EXIT_ERROR, complain
 from tiltproof.cli.train import train
+from tiltproof.cli.utility import utility
 from tiltproof.cli.verify import verify
 from tiltproof.errors import TiltproofError
 
 EXTRAS = {
-    "fastapi": "serve",
+    **dict.fromkeys(("pyarrow", "ray", "filelock"), "cluster"),
     "matplotlib": "eval",
-    "uvicorn": "serve",
-    "onnx": "train",
-    "onnxscript": "train",
-    "sklearn": "train",
-    "timm": "train",
-    "transformers": "train",
-    "torch": "train",
+    **dict.fromkeys(("flwr", "grpc"), "federated"),
+    **dict.fromkeys(("fastapi", "fastapi_offline", "uvicorn"), "serve"),
+    **dict.fromkeys(
+        ("onnx", "onnxscript", "sklearn", "timm", "torch", "torchmetrics", "transformers"), "train"
+    ),
 }
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (demo, enroll, verify, train, patches, evaluate, metrics, simulate, serve):
+for command in (
+    demo,
+    enroll,
+    verify,
+    train,
+    patches,
+    evaluate,
+    metrics,
+    simulate,
+    serve,
+    batch,
+    utility,
+    federate,
+    join,
+):
     app.command()(command)
 
 

@@ -127,10 +127,5 @@ def _why(result: "Result") -> str:
 
 def _json_line(outcome: "Result | Unreadable") -> str:
     if isinstance(outcome, Unreadable):
-        return json.dumps(
-            {
-                "source": outcome.source,
-                "error": {"code": outcome.error.code, "message": outcome.error.message},
-            }
-        )
+        return json.dumps({"source": outcome.source, "error": outcome.error.as_json()})
     return json.dumps(outcome.model_dump())

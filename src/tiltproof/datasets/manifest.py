@@ -40,10 +40,12 @@ class Entry:
         return Input(self.path, self.frames_fps, self.rectified, self.holder, note)
 
 
-def read_manifest(path: Path, *, frames_fps: float | None = None, rectified: bool = False) -> list[Entry]:
+def read_manifest(
+    path: Path, *, frames_fps: float | None = None, rectified: bool = False, must_exist: bool = True
+) -> list[Entry]:
     """`frames_fps` and `rectified` stand in where a row leaves `fps` or `rectified` blank."""
     table = read_table(path, required=["path"])
-    paths, labels, rates = _paths(table), _labels(table), table.numbers("fps")
+    paths, labels, rates = _paths(table, must_exist), _labels(table), table.numbers("fps")
     species, holders, document_types, folds = map(table.names, ("species", "holder", "document_type", "fold"))
     conditions, sources, edited = table.names("condition"), table.names("source"), _boxes(table, "edited")
     is_rectified, is_simulated = (
@@ -85,7 +87,7 @@ def read_manifest(path: Path, *, frames_fps: float | None = None, rectified: boo
     return entries
 
 
-def _paths(table: Table) -> list[Path]:
+def _paths(table: Table, must_exist: bool) -> list[Path]:
     paths = []
     for row, cell in enumerate(table.text("path")):
         if not cell:
@@ -97,10 +99,10 @@ def _paths(table: Table) -> list[Path]:
             for text in (written, normalize("NFC", written), normalize("NFD", written))
         ]
         path = next(filter(os.path.exists, spellings), None)
-        if path is None:
+        if path is None and must_exist:
             fix = f"was not found at {spellings[0]}. Paths are relative to the manifest."
             raise table.error("not_found", row, "path", fix)
-        paths.append(path)
+        paths.append(path or spellings[0])
     return paths
 
 

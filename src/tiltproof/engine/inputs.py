@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeAlias, TypeVar, cast
 
+from tiltproof.cores import CPUS
 from tiltproof.engine.observation import Input
 from tiltproof.media import Source, find_captures
 
@@ -14,7 +15,7 @@ Inputs: TypeAlias = Source | Iterable[Source | Input]
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
-DEFAULT_JOBS = min(os.cpu_count() or 1, 4)  # each job holds a clip's frames
+DEFAULT_JOBS = min(CPUS, 4)  # each job holds a clip's frames
 
 
 def expanded(inputs: Inputs, frames_fps: float | None = None, rectified: bool = False) -> list[Input]:

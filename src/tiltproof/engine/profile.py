@@ -81,6 +81,10 @@ class Profile:
     left_out: tuple[LeftOut, ...] = ()  # never saved: a file's name may be its holder's
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        with replacing(Path(path)) as draft:
+            draft.write_bytes(self.packed())
+
+    def packed(self) -> bytes:
         if (
             sum(array.nbytes for state in self.states.values() for array in state.arrays.values())
             > MAX_BYTES - MAX_HEADER_BYTES
@@ -105,11 +109,13 @@ class Profile:
                 "enrolment": self.enrolment,
             }
         )
-        with replacing(Path(path)) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr(HEADER, header.model_dump_json(indent=1))
             for name, state in self.states.items():
                 for key, array in state.arrays.items():
                     archive.writestr(f"{name}/{key}", array.astype(array.dtype.newbyteorder("<")).tobytes())
+        return packed.getvalue()
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Profile":

@@ -8,6 +8,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
+from pydantic import ValidationError
 from sqlalchemy.exc import SQLAlchemyError
 from starlette.exceptions import HTTPException
 
@@ -44,6 +45,7 @@ def create_app(service: State) -> FastAPI:
             TiltproofError: refusals.on_error,
             HTTPException: refusals.on_http_error,
             RequestValidationError: refusals.on_invalid,
+            ValidationError: refusals.on_invalid,
             SQLAlchemyError: _on_database_error,
         },
     )

@@ -5,6 +5,7 @@ from typing import Any
 from fastapi import Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 from tiltproof.engine.result import Frozen, Reason
@@ -62,7 +63,7 @@ async def on_http_error(_: Request, error: HTTPException) -> JSONResponse:
     return response
 
 
-async def on_invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+async def on_invalid(_: Request, error: RequestValidationError | ValidationError) -> JSONResponse:
     first = error.errors()[0]
-    place = ".".join(map(str, first["loc"]))
+    place = ".".join(map(str, first["loc"])) or "body"
     return refusal("usage", f"{place}: {first['msg']}.".encode(errors="replace").decode())

@@ -23,10 +23,15 @@ class Intake:
 
     @asynccontextmanager
     async def limited(
-        self, request: Request, holder: str | None = None, within_s: float | None = None
+        self,
+        request: Request,
+        holder: str | None = None,
+        within_s: float | None = None,
+        max_mb: float | None = None,
     ) -> AsyncIterator[Request]:
         """The same request, whose body is to be read within the block."""
-        self._require_size(int(request.headers.get("content-length", 0)))
+        max_mb = max_mb or self._max_mb
+        _require_size(int(request.headers.get("content-length", 0)), max_mb)
         if len(self._under_way) >= MAX_AT_ONCE or (
             holder and self._under_way.count(holder) >= MAX_BY_ONE_HOLDER
         ):
@@ -39,7 +44,7 @@ class Intake:
             async with asyncio.timeout_at(min(clock(), started + received / MIN_BYTES_PER_S) + GRACE_S):
                 message = await request.receive()
             received += len(message.get("body", b""))
-            self._require_size(received)
+            _require_size(received, max_mb)
             return message
 
         self._under_way.append(holder)
@@ -53,6 +58,7 @@ class Intake:
         finally:
             self._under_way.remove(holder)
 
-    def _require_size(self, size: int) -> None:
-        if size > self._max_mb * 10**6:
-            raise TiltproofError("too_large", f"An upload may take at most {self._max_mb} MB.")
+
+def _require_size(size: int, max_mb: float) -> None:
+    if size > max_mb * 10**6:
+        raise TiltproofError("too_large", f"This request may take at most {max_mb:g} MB.")

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import BaseModel, Field
 
+from tiltproof.arrays import Array
 from tiltproof.checks.detectors.snapshot import PATCH, Sight, Snapshot, snapshot_of
 from tiltproof.checks.method import Finding, Measure, Remark, Scorer, State
 from tiltproof.document.card import TrackedCard
@@ -34,6 +35,10 @@ _Side = Annotated[int, Field(ge=16, le=2048)]
 class Input(BaseModel):
     sight: Sight
     card_wh: tuple[_Side, _Side]
+
+    def blank(self, count: int) -> Array:
+        width, height = self.card_wh if self.sight == "card" else (PATCH, PATCH)
+        return np.zeros((count, height, width, 3), np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,11 +68,8 @@ class Detector(Scorer):
     @classmethod
     def restore(cls, state: State) -> Self:
         detector = cls(Input.model_validate(state.settings), state.arrays["network.onnx"].tobytes())
-        width, height = detector.input.card_wh if detector.input.sight == "card" else (PATCH, PATCH)
         try:
-            detector._session.run(None, {"views": np.zeros((1, height, width, 3), np.uint8)})[0].max(
-                axis=(1, 2)
-            )
+            detector._session.run(None, {"views": detector.input.blank(1)})[0].max(axis=(1, 2))
         except Exception as error:  # ONNX Runtime's errors share no base
             raise ValueError("it cannot be run") from error
         return detector

@@ -15,12 +15,11 @@ from tiltproof.service.sessions import MAX_ATTEMPTS, Session, Side, SideName, St
 from tiltproof.service.state import Service, require_key
 
 DAY_S = 24 * 3600
-MAX_ORDER_BYTES = 2**16
+MAX_ORDER_MB = 0.1
 
 router = APIRouter(
     prefix="/v1/sessions",
     tags=["Sessions"],
-    max_body_size=MAX_ORDER_BYTES,
     dependencies=[Depends(require_key)],
     responses=documented("unauthorized", "not_found", "usage", "unavailable"),
 )
@@ -77,11 +76,21 @@ class NewSession(SessionView):
     link: Annotated[str, Field(description="For the holder. It is given only once.")]
 
 
+async def _order(request: Request, service: Service) -> Order:
+    """Read here, and not by FastAPI, so that the key and the size are checked first."""
+    async with service.intake.limited(request, max_mb=MAX_ORDER_MB) as limited:
+        return Order.model_validate_json(await limited.body() or b"{}")
+
+
 @router.post(
-    "", status_code=201, responses=documented("bad_request", "too_large", "unknown_profile", "usage")
+    "",
+    status_code=201,
+    responses=documented("upload_stalled", "too_large", "unknown_profile", "usage", "busy"),
+    openapi_extra={"requestBody": {"content": {"application/json": {"schema": Order.model_json_schema()}}}},
 )
-def create_session(request: Request, service: Service, order: Order | None = None) -> NewSession:
-    order = order or Order()
+def create_session(
+    request: Request, service: Service, order: Annotated[Order, Depends(_order)]
+) -> NewSession:
     back = order.back or []
     front = order.front or [profile.name for profile in service.profiles if profile.name not in back]
     service.require_profiles(front + back)

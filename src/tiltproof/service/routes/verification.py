@@ -3,9 +3,8 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request, UploadFile
-from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from tiltproof.checks.hologram.design import Design
 from tiltproof.engine.profile import Enrolment
@@ -81,11 +80,8 @@ async def _judged(request: Request, service: Service, *, wants_report: bool) -> 
     async with service.intake.limited(request) as limited:
         form = await limited.form(max_files=1, max_part_size=4 * MAX_NAME_LENGTH)
     try:
-        try:
-            # Browsers and Swagger UI send an empty field for no choice.
-            upload = Upload.model_validate({**form, "profile": list(filter(None, form.getlist("profile")))})
-        except ValidationError as error:
-            raise RequestValidationError(error.errors()) from error
+        # Browsers and Swagger UI send an empty field for no choice.
+        upload = Upload.model_validate({**form, "profile": list(filter(None, form.getlist("profile")))})
         service.require_profiles(upload.profile)
         job = Job(
             source=(upload.file.filename or "upload")[:MAX_NAME_LENGTH],

@@ -48,6 +48,12 @@ class Network(nn.Module):
     def losses(self, views: Tensor, kinds: Tensor, *more: Tensor) -> Terms:
         return {"loss": attack_loss(self.logits(views), kinds)}
 
+    def weights(self) -> list[Array]:
+        return [tensor.numpy() for tensor in self.state_dict().values()]
+
+    def take(self, weights: list[Array]) -> None:
+        self.load_state_dict(dict(zip(self.state_dict(), map(torch.tensor, weights), strict=True)))
+
     def begin(self, examples: Examples) -> None:
         """Before the training loop."""
 

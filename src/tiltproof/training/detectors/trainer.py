@@ -1,9 +1,9 @@
 """Takes a photo detector through the training loop, and out to ONNX."""
 
 import pkgutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -11,6 +11,7 @@ from tiltproof.checks.detectors.scorer import DETECTORS, Detector, Input
 from tiltproof.checks.detectors.snapshot import Snapshot
 from tiltproof.checks.method import Lesson, Scorer, Scores
 from tiltproof.document.card import TrackedCard
+from tiltproof.engine.observation import Observation
 from tiltproof.training.detectors.examples import Examples
 from tiltproof.training.detectors.network import Network, Terms
 from tiltproof.training.export import to_onnx
@@ -53,9 +54,10 @@ class DetectorTrainer:
 
     def train(self, lesson: Lesson) -> tuple[Scorer, list[Scores]]:
         network = self.network()
-        examples = self.examples(network, lesson)
-        self.teach(network, examples)
-        scorer = self.exported(network, examples)
+        self.teach(
+            network, Examples.of([*lesson.genuine, *lesson.attacks], lesson.annotations, _input(network))
+        )
+        scorer = self.exported(network)
         return scorer, [scorer.score(snapshot)[0].scores for snapshot in lesson.held_out]
 
     def network(self) -> Network:
@@ -64,8 +66,9 @@ class DetectorTrainer:
         network: Network = _part(family)(self.settings.recipe(family), self.settings.pretrained)
         return network.eval()
 
-    def examples(self, network: Network, lesson: Lesson) -> Examples:
-        return Examples.of([*lesson.genuine, *lesson.attacks], lesson.annotations, _input(network))
+    def examples(self, network: Network, captures: Sequence[Observation]) -> Examples:
+        snapshots = [capture.views[self.name] for capture in captures]
+        return Examples.of(snapshots, [capture.annotation for capture in captures], _input(network))
 
     def teach(self, network: Network, examples: Examples, turn: int = 0) -> None:
         """In place. A later `turn` carries on with other batches."""
@@ -87,8 +90,8 @@ class DetectorTrainer:
             fit(learners, [optimiser], lambda rng: network.batch(examples, rng), losses, schedule, None)
         network.finish(examples)
 
-    def exported(self, network: Network, examples: Examples) -> Detector:
-        sample = torch.from_numpy(np.repeat(examples.views[:1], 2, axis=0))
+    def exported(self, network: Network) -> Detector:
+        sample = torch.from_numpy(_input(network).blank(2))
         return DETECTORS[self.name](_input(network), to_onnx(network, sample, ["maps"], [0]))
 
 

@@ -1,0 +1,1 @@
+"""Verifies an archive on Ray, and resumes where it stopped."""

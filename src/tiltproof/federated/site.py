@@ -1,0 +1,87 @@
+"""A site: it reads its own captures, and sends only weights, a profile and scores."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import grpc
+from flwr.client import NumPyClient, start_client
+
+from tiltproof.arrays import Array
+from tiltproof.datasets.manifest import Entry
+from tiltproof.engine.calibration import DEFAULT_FALSE_REJECT_RATE
+from tiltproof.engine.enrolment import default_methods
+from tiltproof.engine.fitting import fit_methods
+from tiltproof.engine.observation import Observation
+from tiltproof.engine.training import Syllabus, split
+from tiltproof.errors import TiltproofError
+from tiltproof.evaluation.teaching import observed
+from tiltproof.federated.messages import Contribution, Plan
+
+
+class Site(NumPyClient):
+    def __init__(self, datasets: Sequence[Sequence[Entry]], key: str, on_note: Callable[[str], None]) -> None:
+        self._datasets, self._key, self._on_note = datasets, key, on_note
+        self.has_contributed = False
+
+    def get_properties(self, config: dict[str, Any]) -> dict[str, Any]:
+        return {"key": self._key}
+
+    def fit(self, parameters: list[Array], config: dict[str, Any]) -> tuple[list[Array], int, dict[str, Any]]:
+        """Round 0 reads the captures, and each later one trains."""
+        if not config["round"]:
+            self._read(Plan.model_validate_json(config["plan"]))
+            return [], 1, {}
+        assert self._trainer
+        self._network.take(parameters)
+        self._trainer.teach(self._network, self._examples, config["round"])
+        return self._network.weights(), len(self._examples.views), {}
+
+    def evaluate(self, parameters: list[Array], config: dict[str, Any]) -> tuple[float, int, dict[str, Any]]:
+        tested = list(self._fit.tested)
+        if trainer := self._trainer:
+            self._network.take(parameters)
+            detector = trainer.exported(self._network)
+            held_out = {c.holder: detector.score(c.views[trainer.name])[0].scores for c in self._held_out}
+            tested = [(holder, {**scores, **held_out.get(holder, {})}) for holder, scores in tested]
+        numbers = {holder: n for n, (holder, _) in enumerate(tested)}
+        contribution = Contribution(
+            profile=self._fit.profile(DEFAULT_FALSE_REJECT_RATE).packed(),
+            tested=[(numbers[holder], dict(scores)) for holder, scores in tested],
+        )
+        self.has_contributed = True
+        return 0.0, 1, {"contribution": contribution.model_dump_json()}
+
+    def _read(self, plan: Plan) -> None:
+        trainer = self._trainer = plan.trainer()
+        methods = default_methods()
+        genuine, attacks = observed(
+            self._datasets, [*methods, trainer] if trainer else methods, on_note=self._on_note
+        )
+        self._fit = fit_methods(genuine, methods)
+        if trainer:
+            left_out = {capture.source for capture in self._fit.left_out}
+            usable = [c for c in genuine if isinstance(c, Observation) and c.source not in left_out]
+            learned, self._held_out = split(usable, Syllabus())
+            holders = {capture.holder for capture in self._held_out}
+            learned += [c for c in attacks if trainer.name in c.views and c.holder not in holders]
+            self._network = trainer.network()
+            self._examples = trainer.examples(self._network, learned)
+
+
+def join(
+    datasets: Sequence[Sequence[Entry]],
+    address: str,
+    authority: bytes,
+    key: str,
+    on_note: Callable[[str], None],
+) -> None:
+    site = Site(datasets, key, on_note)
+    try:
+        start_client(
+            server_address=address, client=site.to_client(), root_certificates=authority, insecure=False
+        )
+    except grpc.RpcError as error:
+        message = f"No coordinator with a certificate from that authority answers at {address}."
+        raise TiltproofError("unavailable", message) from error
+    if not site.has_contributed:
+        raise TiltproofError("refused", "The coordinator turned this site away. Check TILTPROOF_SITE_KEY.")

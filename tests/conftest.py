@@ -40,3 +40,20 @@ def profiles_folder(studio, profile_path, tmp_path_factory):
 @pytest.fixture(scope="session")
 def verifier(profile_path):
     return Verifier(Profile.load(profile_path))
+
+
+@pytest.fixture(scope="session")
+def labelled_photos(studio):
+    def manifest(folder, holders, rectified_clips=()):
+        """A genuine photo and a replay for each holder."""
+        rows = [
+            f"{studio.photo(species, holder=holder)},{species},{holder},phone-{holder % 2},"
+            for holder in holders
+            for species in ("genuine", "screen_replay")
+        ]
+        rows += [f"{clip},genuine,,phone-0,true" for clip in rectified_clips]
+        folder.mkdir(exist_ok=True)
+        (folder / "manifest.csv").write_text("\n".join(["path,species,holder,source,rectified", *rows]))
+        return folder / "manifest.csv"
+
+    return manifest

@@ -9,6 +9,7 @@ import tempfile
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -128,3 +129,44 @@ def postgres():
             yield f"postgresql://tiltproof@127.0.0.1:{port}/postgres"
         finally:
             run("pg_ctl", "stop", "-m", "immediate")
+
+
+@contextmanager
+def federation(folder, *options):
+    """Yields a coordinator that writes `pooled.profile`, and a function that starts a site."""
+    certificate, private_key, address = (
+        folder / "certificate.pem",
+        folder / "key.pem",
+        f"127.0.0.1:{free_port()}",
+    )
+    request = [
+        "openssl",
+        "req",
+        "-x509",
+        "-newkey",
+        "rsa:2048",
+        "-nodes",
+        "-subj",
+        "/CN=test",
+        "-addext",
+        "subjectAltName=IP:127.0.0.1",
+    ]
+    subprocess.run([*request, "-keyout", private_key, "-out", certificate], check=True, capture_output=True)
+    started = []
+
+    def start(*arguments, key=KEY, **streams):
+        command = [sys.executable, "-m", "tiltproof", *arguments, "--ca", certificate, "--address", address]
+        environment = os.environ | {"TILTPROOF_SITE_KEY": key}
+        started.append(subprocess.Popen([*map(str, command)], env=environment, text=True, **streams))
+        return started[-1]
+
+    try:
+        identity = "--certificate", certificate, "--private-key", private_key
+        coordinator = start(
+            "federate", "-o", folder / "pooled.profile", *identity, *options, stderr=subprocess.PIPE
+        )
+        assert any(line.startswith("Waiting") for line in coordinator.stderr)
+        yield coordinator, partial(start, "join")
+    finally:
+        for process in started:
+            process.kill()

@@ -1,6 +1,7 @@
 """Simulated clips for the tests, each filmed once."""
 
 import hashlib
+import importlib.util
 import os
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from tiltproof.simulate.follower import Follower
 from tiltproof.simulate.presentations import DocumentType
 
 CARD = DocumentType(3, width_px=640)
+SHARP_CARD = DocumentType(3, width_px=800)
 OTHER = DocumentType(4, width_px=640)
 BACK = DocumentType(3, back=True, width_px=640)
 PLAIN = {"duration_s": 5, "light": "torch", "upright_phone": True, "card_share": 0.85, "hologram_gain": 1.2}
@@ -31,10 +33,13 @@ def shot(species="genuine", holder=1, card=CARD, short_side_px=540, fps=6, follo
 class Studio:
     folder: Path
 
-    def scene(self, species="genuine", **settings):
+    def scene(self, species="genuine", suffix=".mp4", **settings):
         planned = shot(species, **settings)
-        path = self.folder / f"{species}-{hashlib.sha256(repr(planned).encode()).hexdigest()[:8]}.mp4"
+        path = self.folder / f"{species}-{hashlib.sha256(repr(planned).encode()).hexdigest()[:8]}{suffix}"
         return path if path.exists() else planned.save(path)
+
+    def photo(self, species="genuine", **settings):
+        return self.scene(species, **{"short_side_px": 900, "card": SHARP_CARD, "suffix": ".jpg"} | settings)
 
     def rectified(self, species="genuine", **settings):
         return self.scene(species, short_side_px=None, **settings)
@@ -55,3 +60,9 @@ def lacking(what):
 
 def codes(result):
     return [reason.code for reason in result.reasons]
+
+
+def lacking_module(name):
+    if importlib.util.find_spec(name) is None and os.environ.get("TILTPROOF_SKIP_NOTHING"):
+        lacking(name)
+    return pytest.importorskip(name, reason=f"{name} is not installed")

@@ -6,6 +6,7 @@ from studio import CARD, codes
 
 from tiltproof import Input, TiltproofError, Verifier, enroll
 from tiltproof.document.appearance import MAP_WH
+from tiltproof.document.quality import crop
 from tiltproof.simulate.presentations import Specimen
 
 
@@ -74,7 +75,9 @@ def test_a_type_without_a_hologram_must_be_asked_for(studio):
 def test_even_one_clip_leaves_no_portrait_or_text_in_the_profile(holder, studio):
     """What is this holder's own is the difference between their print and another holder's."""
     states = enroll(studio.rectified(holder=holder), rectified=True).states
-    (strokes,) = (array for state in states.values() for array in state.arrays.values())
+    strokes, look = (array for state in states.values() for array in state.arrays.values())
+    assert look.shape == (20, 32, 3)  # a letter is smaller than a cell
+    assert np.ptp(crop(look, CARD.printed(holder).portrait)[2:-2, 2:-2], axis=(0, 1)).max() == 0
 
     def detail(picture):
         small = cv2.resize(picture.astype(np.float32), MAP_WH, interpolation=cv2.INTER_AREA)

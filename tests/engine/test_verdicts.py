@@ -9,10 +9,11 @@ from studio import codes, shot
 from tiltproof import Verifier, enroll
 from tiltproof.simulate.backgrounds import draw_background
 from tiltproof.simulate.clips import write_video
+from tiltproof.simulate.forgeries import ONLY_IN_PHOTOS
 from tiltproof.simulate.presentations import DocumentType
 from tiltproof.simulate.species import ATTACKS
 
-LEFT_TO_FORENSICS = {"screen_replay", "transparent_photo"}
+TESTED_AS_FORENSICS = {"screen_replay", "transparent_photo", *ONLY_IN_PHOTOS}
 QUICK = {"preset": "ultrafast", "crf": "18"}
 
 
@@ -31,7 +32,7 @@ def test_a_genuine_card_in_a_scene_is_genuine(light, studio, verifier):
 
 
 @pytest.mark.parametrize(
-    "species", sorted(set(ATTACKS) - LEFT_TO_FORENSICS - {"spliced", "face_replacement"})
+    "species", sorted(set(ATTACKS) - TESTED_AS_FORENSICS - {"spliced", "face_replacement"})
 )
 def test_an_attack_is_called_one(species, studio, verifier):
     result = verifier.verify(studio.rectified(species), rectified=True)

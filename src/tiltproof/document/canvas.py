@@ -1,6 +1,7 @@
 """The canvas that every card is rectified onto, and the maps between it and a picture."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -63,7 +64,7 @@ class Placement:
     def corners_xy(self) -> Corners:
         return project(self.homography, outline(WIDTH, HEIGHT))
 
-    @property
+    @cached_property
     def width_px(self) -> float:
         """The mean length of the card's longer pair of sides in the picture."""
         corners = self.corners_xy
@@ -77,8 +78,11 @@ class Placement:
 class Pyramid:
     """A picture and its halvings, so that the card can be sampled at any size without aliasing."""
 
-    def __init__(self, picture: Array) -> None:
-        self._levels = [picture]
+    def __init__(self, stored: Array, from_picture: Array | None = None) -> None:
+        """The picture may be stored turned, or smaller."""
+        self._levels = [stored]
+        self._from_picture = np.eye(3) if from_picture is None else from_picture
+        self._scale = float(np.abs(self._from_picture[0, :2]).max())
 
     def view(self, placement: Placement, shrink: int, margin: int = 0) -> Array:
         """The unbent card at 1/`shrink` of the canvas, with `margin` pixels of its surroundings."""
@@ -89,23 +93,26 @@ class Pyramid:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpPerspective(level, to_level, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
-    def rectify(self, placement: Placement) -> Array:
-        """The card on the canvas, flattened. What lies outside the picture is black."""
-        level, from_picture = self._level(placement.width_px / WIDTH)
+    def rectify(self, placement: Placement, shrink: int = 1, black: int = 0) -> Array:
+        """The card on 1/`shrink` of the canvas, flattened. What lies outside the picture is black."""
+        level, from_picture = self._level(placement.width_px / WIDTH * shrink)
         bent_xy = _GRID_XY + _GRID_BASIS @ placement.bend
         nodes = project(from_picture @ placement.homography, bent_xy).astype(np.float32)
-        step = _BEND_GRID_STEP
-        dense = cv2.resize(nodes.reshape(-1, WIDTH // step + 2, 2), None, fx=step, fy=step)
-        # In 32nds of a pixel, which colour pictures remap twice as fast.
-        whole, fraction = cv2.convertMaps(dense[step:-step, step:-step], np.empty(0), cv2.CV_16SC2)
-        return cv2.remap(level, whole, fraction, cv2.INTER_LINEAR)
+        step = _BEND_GRID_STEP // shrink
+        x, y = (
+            cv2.resize(axis.reshape(-1, WIDTH // _BEND_GRID_STEP + 2), None, fx=step, fy=step)[
+                step:-step, step:-step
+            ]
+            for axis in nodes.T.copy()
+        )
+        return cv2.remap(level, x, y, cv2.INTER_LINEAR, borderValue=(black,) * 3)
 
     def _level(self, source_px_per_px: float) -> tuple[Array, Array]:
-        depth = int(np.clip(np.log2(max(source_px_per_px, 1e-3) * 1.1), 0, 6))
+        depth = int(np.clip(np.log2(max(self._scale * source_px_per_px, 1e-3) * 1.1), 0, 6))
         while len(self._levels) <= depth and min(self._levels[-1].shape[:2]) >= 2:
             self._levels.append(halve(self._levels[-1]))
         depth = min(depth, len(self._levels) - 1)
-        return self._levels[depth], enlargement(0.5**depth)
+        return self._levels[depth], enlargement(0.5**depth) @ self._from_picture
 
 
 # One ring of nodes lies outside the canvas, because `cv2.resize` does not extrapolate.

@@ -34,7 +34,7 @@ def agreed_framing(track: Track, find: Finder) -> Framing:
         if keyframe.sighting.time_s in asked_s:
             continue
         asked_s.add(keyframe.sighting.time_s)
-        documents = find(keyframe.picture, keyframe.sighting.time_s)
+        documents = find(keyframe.sample.rgb, keyframe.sighting.time_s)
         company.append(len(documents) > 1)
         to_canvas = np.linalg.inv(keyframe.sighting.placement.homography)
         found = [project(to_canvas, document.corners_xy) for document in documents]

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from functools import cached_property
 from itertools import takewhile
 
 import numpy as np
 
 from tiltproof.arrays import Array, Rgb
+from tiltproof.document.canvas import Placement, Pyramid, enlargement
 from tiltproof.document.card import Timeline
 from tiltproof.media import Frame
 
@@ -17,11 +18,26 @@ TIMELINE_FPS = 30
 READ_AHEAD = 3
 
 
-@dataclass(frozen=True)
 class Sample:
-    time_s: float
-    rgb: Rgb
-    thumbnail: Array
+    """A frame to analyse. Most never need converting whole."""
+
+    def __init__(self, frame: Frame, thumbnail: Array) -> None:
+        self.time_s, self.thumbnail = frame.time_s, thumbnail
+        self._frame, self._planes = frame, frame.planes()
+        self.size_wh = self._planes.upright_wh
+        self.grey = Pyramid(self._planes.grey, self._planes.from_upright)
+
+    @cached_property
+    def rgb(self) -> Rgb:
+        return self._frame.rgb()
+
+    def card(self, placement: Placement) -> Rgb:
+        planes, parts = self._planes, []
+        for shrink, (layer, black) in enumerate(zip(planes.layers, planes.blacks, strict=True), 1):
+            is_grey = layer is planes.grey
+            pyramid = self.grey if is_grey else Pyramid(layer, enlargement(1 / shrink) @ planes.from_upright)
+            parts.append(pyramid.rectify(placement, shrink, black))
+        return planes.to_rgb(*parts)
 
 
 class Metronome:
@@ -67,4 +83,4 @@ class Sampler:
                 self._times_s.append(frame.time_s)
                 self._thumbnails.append(frame.thumbnail())
                 if for_analysis.ticks(frame.time_s):
-                    yield Sample(frame.time_s, frame.rgb(), self._thumbnails[-1])
+                    yield Sample(frame, self._thumbnails[-1])

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from tiltproof.arrays import Array, Rgb
-from tiltproof.document.canvas import SYMMETRIES, Placement, Pyramid, halve
+from tiltproof.document.canvas import SYMMETRIES, Placement, halve
 from tiltproof.document.card import Glimpse
 from tiltproof.document.detail import band_passed, correlation, darkest_channel
 from tiltproof.document.finder import Document
@@ -31,13 +31,12 @@ class Sighting:
 
     @classmethod
     def of(cls, sample: Sample, placement: Placement) -> "Sighting":
-        height, width = sample.rgb.shape[:2]
-        card = Pyramid(sample.rgb).rectify(placement)
+        card = sample.card(placement)
         return cls(
             sample.time_s,
             card,
             placement,
-            (width, height),
+            sample.size_wh,
             sample.thumbnail,
             darkest_channel(halve(card)),
             _clarity(card),
@@ -49,18 +48,18 @@ class Keyframe:
     """A sighting whose whole picture is kept, so that the finder can have another look."""
 
     sighting: Sighting
-    picture: Rgb
+    sample: Sample
 
 
 class Track:
-    def __init__(self, sample: Sample, grey: Pyramid, documents: list[Document], fps: int) -> None:
+    def __init__(self, sample: Sample, documents: list[Document], fps: int) -> None:
         self.first_documents = documents
         self.spares: list[Keyframe] = []
         self.sightings: list[Sighting] = []
         self.glimpses: list[Glimpse] = []
         self.seen_s = 0.0
         placement = Placement.at(documents[0].corners_xy)
-        self._template = Template(grey.rectify(placement))
+        self._template = Template(sample.grey.rectify(placement))
         self._keep = Metronome(fps)
         self._capacity = MAX_SIGHTINGS * fps // SAMPLE_FPS
         self.best = self.last = self._record(sample, placement)
@@ -88,23 +87,23 @@ class Track:
             clearest, key=lambda s: correlation(band_passed(s.ink.astype(np.float32), 0.7, 2.5), usual_detail)
         )
 
-    def follow(self, sample: Sample, grey: Pyramid) -> bool:
+    def follow(self, sample: Sample) -> bool:
         """Look for the card near where it last was, and record it if it is there."""
         last = self.last.sighting
-        zoom = np.array(sample.rgb.shape[1::-1]) / last.picture_wh  # a stream may change size
-        return self._look(sample, grey, [Placement(np.diag([*zoom, 1]) @ last.placement.homography)])
+        zoom = np.array(sample.size_wh) / last.picture_wh  # a stream may change size
+        return self._look(sample, [Placement(np.diag([*zoom, 1]) @ last.placement.homography)])
 
-    def recover(self, sample: Sample, grey: Pyramid, documents: list[Document]) -> bool:
+    def recover(self, sample: Sample, documents: list[Document]) -> bool:
         """Look for the card where the finder sees documents, whichever way up it takes them to be."""
         guesses = [Placement.at(found.corners_xy[list(order)]) for found in documents for order in SYMMETRIES]
-        return self._look(sample, grey, guesses)
+        return self._look(sample, guesses)
 
-    def _look(self, sample: Sample, grey: Pyramid, guesses: list[Placement]) -> bool:
-        placement = next(filter(None, (self._template.place(grey, guess) for guess in guesses)), None)
+    def _look(self, sample: Sample, guesses: list[Placement]) -> bool:
+        placement = next(filter(None, (self._template.place(sample.grey, guess) for guess in guesses)), None)
         if placement is None:
             return False
         if self._template.is_learning:
-            self._template.learn(grey.rectify(placement))
+            self._template.learn(sample.grey.rectify(placement))
         self.seen_s += min(sample.time_s - self.last.sighting.time_s, MAX_STEP_S)
         self.last = self._record(sample, placement)
         if self.count in SPARE_KEYFRAMES:
@@ -120,7 +119,7 @@ class Track:
         if len(self.sightings) > self._capacity:
             self.sightings = self.sightings[::2]
             self._keep.fps /= 2
-        return Keyframe(sighting, sample.rgb)
+        return Keyframe(sighting, sample)
 
 
 def _clarity(card: Rgb) -> float:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from tiltproof.arrays import Array, Corners, Rgb
-from tiltproof.document.canvas import HEIGHT, WIDTH, Placement, Pyramid, homography_between, outline, project
+from tiltproof.document.canvas import HEIGHT, WIDTH, Placement, homography_between, outline, project
 from tiltproof.document.card import Glimpse, Scene, Still, Timeline, Trace, TrackedCard
 from tiltproof.document.finder import Document, find_documents, find_portrait
 from tiltproof.document.framing import Finder, Framing, agreed_framing
@@ -74,7 +74,7 @@ def retrace_card(footage: Footage, trace: Trace, *, dense: bool = False) -> Trac
         if sample.time_s in placements:
             sightings.append(Sighting.of(sample, placements[sample.time_s]))
             if sample.time_s in trace.stills_s:
-                keyframes[sample.time_s] = Keyframe(sightings[-1], sample.rgb)
+                keyframes[sample.time_s] = Keyframe(sightings[-1], sample)
     glimpses = [Glimpse(sighting.time_s, sighting.ink) for sighting in sightings]
     return _card(
         sightings,
@@ -96,13 +96,12 @@ def _follow(sampler: Sampler, find: Finder) -> tuple[list[Track], int]:
     sampled = 0
     for sample in sampler:
         sampled += 1
-        grey = Pyramid(cv2.cvtColor(sample.rgb, cv2.COLOR_RGB2GRAY))
-        if tracks and tracks[0].follow(sample, grey):
+        if tracks and tracks[0].follow(sample):
             continue
         documents = find(sample.rgb, sample.time_s)
-        recovered = any(track.recover(sample, grey, documents) for track in tracks)
-        if not recovered and not any(track.follow(sample, grey) for track in tracks[1:]) and documents:
-            tracks = [*tracks[:2], Track(sample, grey, documents, sampler.fps)]
+        recovered = any(track.recover(sample, documents) for track in tracks)
+        if not recovered and not any(track.follow(sample) for track in tracks[1:]) and documents:
+            tracks = [*tracks[:2], Track(sample, documents, sampler.fps)]
         tracks.sort(key=lambda track: -track.count)
     return tracks, sampled
 
@@ -135,7 +134,7 @@ def _card(
     sightings = _reframed(sightings, trace.corners_on_canvas)
     scene = None if trace.rectified else _scene(sightings)
     correction = homography_between(outline(WIDTH, HEIGHT), trace.corners_on_canvas)
-    stills = [Still(k.picture, k.sighting.placement.homography @ correction) for k in keyframes]
+    stills = [Still(k.sample.rgb, k.sighting.placement.homography @ correction) for k in keyframes]
     return TrackedCard(
         [sighting.card for sighting in sightings], glimpses, stills, trace, scene, timeline, is_photo
     )

@@ -15,6 +15,7 @@ from tiltproof.datasets.manifest import Entry
 from tiltproof.document.sampling import Metronome
 from tiltproof.errors import TiltproofError
 from tiltproof.media import Capture, Frame, Limits, open_capture
+from tiltproof.media.frame import Planes
 from tiltproof.simulate.sensor import as_jpeg
 
 PROBED_CLIPS = 9  # of each class
@@ -98,6 +99,13 @@ class _Shrunk:
         scale = self.levelling.scale(rgb.shape)
         rgb = rgb if scale == 1 else cv2.resize(rgb, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         return as_jpeg(rgb, QUALITY) if self.recompresses else rgb
+
+    def planes(self) -> Planes:
+        return (
+            Planes.of(self.rgb())
+            if self.levelling.short_side_px or self.recompresses
+            else self.frame.planes()
+        )
 
     def thumbnail(self) -> Array:
         return self.frame.thumbnail()

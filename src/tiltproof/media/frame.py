@@ -1,9 +1,11 @@
 """One picture of a capture."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
 import cv2
+import numpy as np
 
 from tiltproof.arrays import Array, Rgb
 
@@ -11,6 +13,23 @@ THUMBNAIL_SIDE = 48
 
 # A thumbnail's pixel averages this many samples each way: enough against aliasing, and most rows go unread.
 SAMPLES_PER_SIDE = 4
+
+
+@dataclass(frozen=True)
+class Planes:
+    """A picture as it is stored. Cutting a part out of these is far quicker than converting the whole."""
+
+    grey: Array  # uint8
+    layers: tuple[Array, ...]  # the first is as large as `grey`, and any other is half as large
+    blacks: tuple[int, ...]  # of each layer
+    to_rgb: Callable[..., Rgb]  # given a like part of each layer
+    from_upright: Array  # a homography to `grey`
+    upright_wh: tuple[int, int]
+
+    @classmethod
+    def of(cls, rgb: Rgb) -> "Planes":
+        grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+        return cls(grey, (rgb,), (0,), lambda part: part, np.eye(3), (rgb.shape[1], rgb.shape[0]))
 
 
 class Frame(Protocol):
@@ -23,6 +42,8 @@ class Frame(Protocol):
     def rgb(self) -> Rgb:
         """The upright picture, with square pixels; C-contiguous."""
 
+    def planes(self) -> Planes: ...
+
     def thumbnail(self) -> Array:
         """(48, 48) uint8 grey of the whole picture, in an orientation that is fixed for the capture."""
 
@@ -34,6 +55,9 @@ class StillFrame:
 
     def rgb(self) -> Rgb:
         return self.pixels
+
+    def planes(self) -> Planes:
+        return Planes.of(self.pixels)
 
     def thumbnail(self) -> Array:
         return cv2.cvtColor(shrink(self.pixels), cv2.COLOR_RGB2GRAY)

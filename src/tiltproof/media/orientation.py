@@ -6,7 +6,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from tiltproof.arrays import Rgb
+from tiltproof.arrays import Array, Rgb
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,13 @@ class Orientation:
         if abs(b) > abs(a):
             return cls(True, c < 0, b < 0)
         return cls(False, a < 0, d < 0)
+
+    def to_stored(self, upright_wh: tuple[int, int]) -> Array:
+        """The homography that undoes `upright`."""
+        flips = np.array([self.flip_x, self.flip_y])
+        unflipped = np.diag([*(1.0 - 2 * flips), 1])
+        unflipped[:2, 2] = flips * np.subtract(upright_wh, 1)
+        return unflipped[[1, 0, 2]] if self.transpose else unflipped
 
     def upright(self, picture: Rgb) -> Rgb:
         if self.transpose:

@@ -12,7 +12,7 @@ DISPLAY = Measure(
     "screen_pattern",
     "The pixel grid of a display shows across the document.",
     floor=0,
-    resolution=0.8,
+    resolution=0.5,
     is_robust=True,
 )
 TINY = Remark("too_small", "The picture is too small to show a display's grid.")

@@ -1,0 +1,99 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import psutil
+import pytest
+from studio import lacking, lacking_module, run
+
+lacking_module("ray")
+
+from clusters import listeners, ray_cluster, s3_server  # noqa: E402
+from pyarrow import fs, parquet  # noqa: E402
+from servers import wait_until  # noqa: E402
+
+from tiltproof.batch.ledger import Ledger  # noqa: E402
+
+
+def essence(row):
+    return {
+        name: row[name] for name in ("verdict", "score", "reasons", "checks", "document", "sha256", "profile")
+    }
+
+
+def verified(verifier, clip):
+    return essence(json.loads(verifier.verify(clip).model_dump_json()))
+
+
+def test_a_folder_with_a_bad_file_and_a_rerun(studio, profile_path, verifier, tmp_path):
+    archive, output = tmp_path / "archive", tmp_path / "out.parquet"
+    archive.mkdir()
+    shutil.copy(studio.scene(), archive / "a.mp4")
+    (archive / "bad.mp4").write_text("no video")
+    command = "batch", archive, "-o", output, "--profile", profile_path
+    with subprocess.Popen([sys.executable, "-m", "tiltproof", *command]) as driver:
+        addresses = set()
+        while driver.poll() is None:
+            addresses |= listeners(driver.pid)
+    assert addresses == {"127.0.0.1"}
+    assert "Judged 0 of 2" in run(*command).stdout
+    shutil.copy(studio.scene("copy_without_holo"), archive / "b.mp4")
+    assert "Judged 1 of 3" in run(*command).stdout
+    rows = {row["source"].rpartition("/")[2]: row for row in parquet.read_table(output).to_pylist()}
+    assert [rows[name]["verdict"] for name in sorted(rows)] == ["genuine", "attack", None]
+    assert rows["bad.mp4"]["error"]["code"] == "unreadable"
+    assert json.loads(rows["a.mp4"]["checks"]) == verified(verifier, studio.scene())["checks"]
+    assert "Judged 3 of 3" in run(*command[:4]).stdout  # with no profile, every row is out of date
+    assert parquet.read_table(output).num_rows == 3
+
+
+def test_a_torn_journal_loses_only_its_last_row(tmp_path):
+    (tmp_path / "out.jsonl.journal").write_text('{"source": "a", "run_key": "1"}\n{"source": "b", "run')
+    with Ledger.open(tmp_path / "out.jsonl") as ledger:
+        ledger.add('{"source": "c", "run_key": "1"}')
+        ledger.merge()
+    assert [json.loads(line)["source"] for line in (tmp_path / "out.jsonl").read_text().splitlines()] == [
+        "a",
+        "c",
+    ]
+
+
+@pytest.mark.parametrize("name", ["notes.jsonl", "clip.mp4"])
+def test_another_file_is_never_replaced(name, studio, tmp_path):
+    (tmp_path / name).write_text('{"source": "mine"}')
+    finished = run("batch", studio.scene().parent, "-o", tmp_path / name)
+    assert "is not a batch's output" in finished.stderr
+    assert (tmp_path / name).read_text() == '{"source": "mine"}'
+
+
+def test_two_nodes_and_s3_outlast_a_lost_node_and_a_lost_driver(studio, profile_path, verifier, tmp_path):
+    shutil.which("weed") or lacking("SeaweedFS")
+    clips, output, count = [studio.scene(), studio.scene("copy_without_holo")], tmp_path / "out.jsonl", 24
+    journal = tmp_path / "out.jsonl.journal"
+
+    def rows_done():
+        return journal.read_bytes().count(b"\n") if journal.exists() else 0
+
+    with s3_server(tmp_path) as (store, environment), ray_cluster(environment) as (address, second_node):
+        for n in range(count):
+            fs.copy_files(str(clips[n % 2]), f"clips/2027/{n}.mp4", destination_filesystem=store)
+        options = "s3://clips/2027/", "-o", output, "--profile", profile_path, "--address", address
+        command = [sys.executable, "-m", "tiltproof", "batch", *options]
+        with subprocess.Popen(command, env=environment) as driver:
+            try:
+                wait_until(lambda: rows_done() >= 4, 120)
+                for process in psutil.Process(second_node.pid).children(recursive=True):
+                    process.kill()
+                wait_until(lambda: rows_done() >= 10, 120)
+            finally:
+                driver.kill()
+        left = count - rows_done()
+        rerun = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=200)
+    assert left > 0 and f"Judged {left} of {count}" in rerun.stdout, rerun.stderr
+    rows = [json.loads(line) for line in output.read_text().splitlines()]
+    expected = [verified(verifier, clip) for clip in clips]
+    assert len(rows) == count
+    assert {row["source"]: essence(row) for row in rows} == {
+        f"s3://clips/2027/{n}.mp4": expected[n % 2] for n in range(count)
+    }

@@ -1,0 +1,37 @@
+import subprocess
+
+from servers import federation
+from studio import lacking_module
+
+lacking_module("flwr")
+
+from tiltproof import Profile, Verifier  # noqa: E402
+
+
+def test_three_sites_make_one_profile_though_one_drops_out(labelled_photos, enrolled_clips, studio, tmp_path):
+    manifests = [
+        labelled_photos(
+            tmp_path / str(site), range(10 * site, 10 * site + 10), enrolled_clips[2 * site : 2 * site + 2]
+        )
+        for site in range(3)
+    ]
+    options = "--method", "patch-cnn", "--rounds", 4, "--steps", 15
+    with federation(tmp_path, *options) as (coordinator, join):
+        stranger = join(manifests[0], key="another-key-altogether", stderr=subprocess.PIPE)
+        assert "turned this site away" in stranger.communicate(timeout=120)[1]
+        sites = [join(manifest) for manifest in manifests]
+        for line in coordinator.stderr:
+            if line.startswith("Round 1"):
+                sites[2].kill()
+                break
+        assert "Round 4 of 4: 2 sites" in coordinator.communicate(timeout=300)[1]
+        assert [process.wait(30) for process in (coordinator, *sites[:2])] == [0, 0, 0]
+    profile = Profile.load(tmp_path / "pooled.profile")
+    assert (profile.enrolment.clips, profile.enrolment.networks) == (24, ("patch-cnn",))
+    verify = Verifier(profile).verify
+    assert verify(studio.rectified(), rectified=True).checks["design"].status == "pass"
+    assert verify(studio.rectified("other_hologram"), rectified=True).checks["design"].status == "fail"
+    scores = [
+        verify(studio.photo(s, holder=50)).checks["patch-cnn"].score for s in ("genuine", "screen_replay")
+    ]
+    assert scores[0] < scores[1]

@@ -1,104 +1,283 @@
-"""Time and peak memory of `verify` and `enroll` on simulated phone clips, beside decoding alone.
+"""Times every feature through each interface, beside its floor or baseline in the same run.
 
-python benchmarks/speed.py FOLDER
+python benchmarks/speed.py FOLDER [PART...]
 
-The clips are filmed into FOLDER once. Run it on an idle machine.
+The parts are those of PARTS, and all of them unless given. Captures are filmed into FOLDER once. Run it on an
+idle machine.
 """
 
-import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
+from contextlib import suppress
+from multiprocessing import get_context
 from pathlib import Path
 
 import av
-import cv2
+import numpy as np
+import psutil
+from PIL import Image
+from speed_inputs import CLIPS, LONG_CLIP, PHOTO, copies, prepare
 
-from tiltproof import Profile, Verifier
-from tiltproof.files import replacing
-from tiltproof.simulate.clips import Shot, write_video
-from tiltproof.simulate.conditions import Conditions
-from tiltproof.simulate.presentations import DocumentType
+from tiltproof import Input, Profile, Verifier, enroll
+from tiltproof.metrics import measure
+from tiltproof.report.capture import report_page
 
-CARD = DocumentType(7000)
-FPS, SECONDS = 30, 6
-# Filming is slow, so each enrolled take is cut several times, a frame apart. One more take is verified.
-TAKES, CUTS = 5, 6
-RUNS = 7
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from servers import serving
 
-
-def film(folder: Path, take: int) -> None:
-    conditions = replace(Conditions.draw(7000 + take), duration_s=SECONDS + CUTS / FPS)
-    pictures = list(Shot(CARD, take, "genuine", conditions, 1080).camera().film(FPS))
-    cuts = [pictures[start : start + FPS * SECONDS] for start in range(CUTS)]
-    options = {"b": "12M", "preset": "superfast"}
-    if take < TAKES:
-        for start, cut in enumerate(cuts):
-            write_video(folder / f"enrol/{take}-{start}.mp4", cut, FPS, options)
-        return
-    write_video(folder / "1080p-6s.mp4", cuts[0], FPS, options)
-    enlarged = (cv2.resize(picture, None, fx=2, fy=2) for picture in cuts[0])
-    short = write_video(folder / "4k-6s.mp4", enlarged, FPS, options | {"b": "45M"})
-    for times in (5, 10):
-        repeat(short, times, folder / f"4k-{times * SECONDS}s.mp4")
+USUAL, SMALL = "1080p-h264-6s.mp4", "480p-h264-3s.mp4"
 
 
-def repeat(source: Path, times: int, target: Path) -> None:
-    with replacing(target) as draft, av.open(draft, "w") as output:
-        for turn in range(times):
-            with av.open(source) as container:
-                stream = output.streams[0] if turn else output.add_stream_from_template(container.streams[0])
-                for packet in container.demux():
-                    if packet.size:
-                        shift = round(turn * SECONDS / packet.time_base)
-                        packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, stream
-                        output.mux(packet)
+def seconds(*works, runs=5):
+    """The median of each, in turns, after one turn that warms up."""
+
+    def timed(work):
+        started = time.perf_counter()
+        work()
+        return time.perf_counter() - started
+
+    turns = [[timed(work) for work in works] for _ in range(runs + (runs > 1))]
+    return [statistics.median(own[-runs:]) for own in zip(*turns, strict=True)]
 
 
-def command(*arguments: object) -> str:
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "tiltproof", *map(str, arguments)], stdout=subprocess.DEVNULL
+def command(*arguments):
+    """Seconds, and the peak megabytes of the process and its children."""
+    started, peak = time.perf_counter(), 0
+    line = [sys.executable, "-m", "tiltproof", *map(str, arguments)]
+    with psutil.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while True:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(
+                    peak, sum(p.memory_info().rss for p in (process, *process.children(recursive=True)))
+                )
+            with suppress(psutil.TimeoutExpired):
+                status = process.wait(0.05 + (time.perf_counter() - started) / 50)
+                break
+    assert status != 2, line
+    return time.perf_counter() - started, f"{peak / 1e6:.0f}"
+
+
+def row(feature, given, interface, took_s, megabytes, floor, floor_s):
+    cells = (
+        feature,
+        given,
+        interface,
+        f"{took_s:.2f}",
+        floor,
+        f"{floor_s:.2f}",
+        f"{took_s / floor_s:.2f}",
+        megabytes,
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds, exit_status = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
-    return f"{seconds:.1f} s, {usage.ru_maxrss * 1024 / 1e6:.0f} MB, exit status {exit_status}"
+    print("|", " | ".join(cells), "|", flush=True)
 
 
-def decode(path: Path) -> None:
+def decode(path):
+    if path.suffix == ".jpg":
+        np.asarray(Image.open(path))
+        return
     with av.open(path) as container:
         container.streams.video[0].codec_context.thread_type = "AUTO"
         for _ in container.decode(video=0):
             pass
 
 
-def seconds(work: Callable[[Path], object], path: Path) -> float:
-    started = time.perf_counter()
-    work(path)
-    return time.perf_counter() - started
+def verifying(folder, profile):
+    verifier = Verifier(Profile.load(profile))
+    with serving("--profiles", profile) as service:
+        for name in (*CLIPS, LONG_CLIP, PHOTO):
+            path, runs = folder / name, 1 if name == LONG_CLIP else 3 if "4k" in name else 7
+            floor_s, warm_s, served_s = seconds(
+                lambda path=path: decode(path),
+                lambda path=path: verifier.verify(path),
+                lambda path=path: service.verify(path),
+                runs=runs,
+            )
+            row("verify", name, "Python", warm_s, "", "decoding", floor_s)
+            row("verify", name, "HTTP", served_s, "", "decoding", floor_s)
+            cold = sorted(command("verify", path, "--profile", profile) for _ in range(min(runs, 3)))
+            row("verify", name, "command", *cold[len(cold) // 2], "Python", warm_s)
 
 
-def main(folder: Path) -> None:
-    if not (folder / "4k-60s.mp4").exists():
-        # In another process, since a command's peak memory starts from its parent's.
-        with ProcessPoolExecutor(1) as pool:
-            list(pool.map(film, [folder] * (TAKES + 1), range(TAKES + 1)))
-    profile = folder / "speed.profile"
-    print(f"enroll {TAKES * CUTS} clips:", command("enroll", folder / "enrol", "-o", profile))
-    for name in ("1080p-6s", "4k-6s", "4k-30s", "4k-60s"):
-        print(f"verify {name}, cold:", command("verify", folder / f"{name}.mp4", "--profile", profile))
-    verify = Verifier(Profile.load(profile)).verify
-    for name in ("1080p-6s", "4k-6s"):
-        pairs = [
-            [seconds(work, folder / f"{name}.mp4") for work in (decode, verify)] for _ in range(RUNS + 1)
-        ]
-        decoding, verifying = map(statistics.median, zip(*pairs[1:], strict=True))
-        print(f"verify {name}, warm: {verifying:.2f} s, {verifying / decoding:.2f} x {decoding:.2f} s")
+def reporting(folder, profile):
+    verifier, path = Verifier(Profile.load(profile)), folder / USUAL
+    with serving("--profiles", profile) as service, tempfile.TemporaryDirectory() as reports:
+        plain_s, own_s, served_s = seconds(
+            lambda: verifier.verify(path),
+            lambda: report_page(verifier.examine(Input(path))),
+            lambda: service.verify(path, "/v1/report"),
+            runs=3,
+        )
+        row("report", USUAL, "Python", own_s, "", "verify", plain_s)
+        row("report", USUAL, "HTTP", served_s, "", "verify", plain_s)
+        row(
+            "report",
+            USUAL,
+            "command",
+            *command("verify", path, "--profile", profile, "--report", reports),
+            "verify",
+            plain_s,
+        )
+    (bare_s,) = seconds(lambda: subprocess.run([sys.executable, "-c", ""]))
+    (help_s,) = seconds(
+        lambda: subprocess.run([sys.executable, "-m", "tiltproof", "--help"], capture_output=True)
+    )
+    row("--help", "", "command", help_s, "", "starting Python", bare_s)
 
+
+def the_papers_pipeline(folder, profile):
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:  # torch's threads must not linger
+        from paper_pipeline import seconds_for
+
+        paper_s = pool.submit(seconds_for, folder / USUAL).result()
+    verifier = Verifier(Profile.load(profile))
+    row(
+        "verify",
+        USUAL,
+        "Python",
+        *seconds(lambda: verifier.verify(folder / USUAL)),
+        "",
+        "the paper's pipeline",
+        paper_s,
+    )
+
+
+def enrolling(folder, profile):
+    for name, count in ((USUAL, 30), (SMALL, 30), (SMALL, 300)):
+        clips, given = copies(folder / name, count, folder / f"{count}x-{name}"), f"{count} x {name}"
+        verify_s, _ = command("verify", clips, "--profile", profile, "--jobs", 2)
+        row(
+            "enroll",
+            given,
+            "command",
+            *command("enroll", clips, "-o", folder / "many.profile"),
+            "verify --jobs 2",
+            verify_s,
+        )
+        if (name, count) == (SMALL, 30):
+            row(
+                "enroll",
+                given,
+                "Python",
+                *seconds(lambda clips=clips: enroll(clips), runs=1),
+                "",
+                "verify --jobs 2",
+                verify_s,
+            )
+
+
+def batches(folder, profile):
+    for name, count in ((SMALL, 1), (USUAL, 200), (SMALL, 1000)):
+        clips, output = copies(folder / name, count, folder / f"{count}x-{name}"), folder / "batch.parquet"
+        output.unlink(missing_ok=True)
+        verify_s, _ = command("verify", clips, "--profile", profile, "--jobs", 2, "--json")
+        row(
+            "verify",
+            f"{count} x {name}",
+            "batch",
+            *command("batch", clips, "-o", output, "--profile", profile),
+            "verify --jobs 2",
+            verify_s,
+        )
+
+
+def researching(folder, profile):
+    def written(clips):
+        for clip in clips:
+            with av.open(clip) as source, av.open("/dev/null", "w", "mp4") as target:
+                stream = target.add_stream(
+                    "libx264",
+                    6,
+                    {"preset": "superfast"},
+                    width=source.streams[0].width,
+                    height=source.streams[0].height,
+                )
+                for frame in source.decode():
+                    target.mux(stream.encode(frame))
+
+    with tempfile.TemporaryDirectory() as name:
+        data, photos, results = (Path(name, part) for part in ("data", "photos", "results"))
+        cost = command("simulate", "-o", data, "--fast", "--species", "swap", "--per-species", 4)
+        row(
+            "simulate",
+            "24 rectified clips",
+            "command",
+            *cost,
+            "encoding",
+            *seconds(lambda: written(data.rglob("*.mp4")), runs=1),
+        )
+        verify_s, _ = command("verify", data / "design-0", "--rectified", "--jobs", 2)
+        row(
+            "evaluate",
+            "24 rectified clips",
+            "command",
+            *command("evaluate", data, "-o", results),
+            "verify --jobs 2",
+            verify_s,
+        )
+        command(
+            "simulate",
+            "-o",
+            photos,
+            "--photos",
+            "--enrol",
+            30,
+            "--species",
+            "screen_replay",
+            "--per-species",
+            20,
+        )
+        verify_s, _ = command("verify", photos / "design-0", "--jobs", 2)
+        row(
+            "train patch-cnn",
+            "60 photos",
+            "command",
+            *command("train", photos, "--method", "patch-cnn", "-o", results / "p.profile"),
+            "verify --jobs 2",
+            verify_s,
+        )
+        for count in (1000, 1_000_000):
+            labels = np.arange(count) % 2 == 1
+            scores = np.random.default_rng(0).normal(labels)
+            lines = (
+                f"{('genuine', 'attack')[int(label)]},{score:.6f}"
+                for label, score in zip(labels, scores, strict=True)
+            )
+            (results / "scores.csv").write_text("\n".join(["label,score", *lines]))
+            floor_s, own_s = seconds(
+                lambda s=scores: np.argsort(s), lambda s=scores, a=labels: measure(a, s), runs=3
+            )
+            row("metrics", f"{count:,} scores", "Python", own_s, "", "sorting", floor_s)
+            row(
+                "metrics",
+                f"{count:,} scores",
+                "command",
+                *command("metrics", results / "scores.csv"),
+                "Python",
+                own_s,
+            )
+
+
+PARTS = {
+    "verify": verifying,
+    "report": reporting,
+    "paper": the_papers_pipeline,
+    "enroll": enrolling,
+    "batch": batches,
+    "research": researching,
+}
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    root = Path(sys.argv[1]).resolve()
+    prepare(root)
+    enroll(root / "enrol").save(root / "speed.profile")
+    print(
+        "| Feature | Input | Through | Seconds | Beside | Its seconds | Ratio | Peak MB |\n"
+        + "|---" * 8
+        + "|"
+    )
+    for part in sys.argv[2:] or PARTS:
+        PARTS[part](root, root / "speed.profile")

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import os
 import signal
 import sys
 
@@ -68,6 +69,8 @@ def _root(
 
 
 def main() -> None:
+    # Our matrices are small, and idle BLAS threads spin on the cores that decoding needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if hasattr(signal, "SIGPIPE"):  # Typer answers a closed pipe with status 1, which would read as `attack`
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:

@@ -41,7 +41,7 @@ class Picture:
         level = rgb[step // 2 :: step, step // 2 :: step] if min(self.size_wh) >= step else rgb[:1, :1]
         while max(level.shape[:2]) > longest_side_px:
             level = _halved(level)
-        self.levels = [cv2.cvtColor(level, cv2.COLOR_RGB2RGBA)]
+        self.levels = [np.ascontiguousarray(level)]
         while min(self.levels[-1].shape[:2]) >= 32:
             self.levels.append(_halved(self.levels[-1]))
 
@@ -49,7 +49,10 @@ class Picture:
         """RGBA in which `source_xy` lies at `target_xy`. All four channels are 0 outside the picture."""
         shrink = np.sqrt(np.prod(sides_px(source_xy)) / np.prod(sides_px(target_xy)))
         wanted_width = self.size_wh[0] / shrink
-        level = next((level for level in self.levels[::-1] if level.shape[1] >= wanted_width), self.levels[0])
+        depth = max(sum(level.shape[1] >= wanted_width for level in self.levels) - 1, 0)
+        level = self.levels[depth]
+        if level.shape[2] == 3:  # the largest levels are seldom wanted
+            level = self.levels[depth] = cv2.cvtColor(level, cv2.COLOR_RGB2RGBA)
         level_xy = (source_xy + 0.5) * level.shape[1::-1] / self.size_wh - 0.5
         return cv2.warpPerspective(level, homography_between(level_xy, target_xy), size_wh)
 

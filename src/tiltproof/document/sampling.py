@@ -25,7 +25,10 @@ class Sample:
         self.time_s, self.thumbnail = frame.time_s, thumbnail
         self._frame, self._planes = frame, frame.planes()
         self.size_wh = self._planes.upright_wh
-        self.grey = Pyramid(self._planes.grey, self._planes.from_upright)
+
+    @cached_property
+    def grey(self) -> Pyramid:
+        return Pyramid(self._planes.grey(), self._planes.from_upright)
 
     @cached_property
     def rgb(self) -> Rgb:
@@ -34,7 +37,7 @@ class Sample:
     def card(self, placement: Placement) -> Rgb:
         planes, parts = self._planes, []
         for shrink, (layer, black) in enumerate(zip(planes.layers, planes.blacks, strict=True), 1):
-            is_grey = layer is planes.grey
+            is_grey = layer.ndim == 2 and layer.itemsize == 1
             pyramid = self.grey if is_grey else Pyramid(layer, enlargement(1 / shrink) @ planes.from_upright)
             parts.append(pyramid.rectify(placement, shrink, black))
         return planes.to_rgb(*parts)

@@ -1,6 +1,7 @@
 """One card followed from picture to picture, in bounded memory."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -59,10 +60,14 @@ class Track:
         self.glimpses: list[Glimpse] = []
         self.seen_s = 0.0
         placement = Placement.at(documents[0].corners_xy)
-        self._template = Template(sample.grey.rectify(placement))
         self._keep = Metronome(fps)
         self._capacity = MAX_SIGHTINGS * fps // SAMPLE_FPS
         self.best = self.last = self._record(sample, placement)
+
+    @cached_property
+    def _template(self) -> Template:
+        """First needed as the second sample comes, and so never for a photo."""
+        return Template(self.last.sample.grey.rectify(self.last.sighting.placement))
 
     @property
     def count(self) -> int:

@@ -13,7 +13,7 @@ from tiltproof.document.card import Glimpse, Scene, Still, Timeline, Trace, Trac
 from tiltproof.document.finder import Document, find_documents, find_portrait
 from tiltproof.document.framing import Finder, Framing, agreed_framing
 from tiltproof.document.pose import pose_of
-from tiltproof.document.sampling import Sampler
+from tiltproof.document.sampling import TIMELINE_FPS, Sampler
 from tiltproof.document.track import Keyframe, Sighting, Track
 from tiltproof.media import Frame
 
@@ -25,7 +25,7 @@ class Footage(Protocol):
     @property
     def is_photo(self) -> bool: ...
 
-    def frames(self) -> Iterator[Frame]: ...
+    def frames(self, enough_fps: float) -> Iterator[Frame]: ...
 
 
 def track_card(
@@ -33,7 +33,7 @@ def track_card(
 ) -> TrackedCard | None:
     """The card in `footage`, or None if it shows none. A `rectified` picture is itself the card."""
     find = _whole_picture if rectified else find or (lambda rgb, time_s: find_documents(rgb))
-    sampler = Sampler(footage.frames(), dense)
+    sampler = Sampler(footage.frames(TIMELINE_FPS), dense)
     tracks, sampled = _follow(sampler, find)
     if not tracks:
         return None
@@ -67,7 +67,7 @@ def track_card(
 
 def retrace_card(footage: Footage, trace: Trace, *, dense: bool = False) -> TrackedCard:
     """The card that `track_card` gave for the same footage, without the search, unless it was thinned."""
-    sampler = Sampler(footage.frames(), dense)
+    sampler = Sampler(footage.frames(TIMELINE_FPS), dense)
     placements = dict(zip(trace.times_s, map(Placement, trace.homographies, trace.bends), strict=True))
     sightings, keyframes = [], {}
     for sample in sampler:
@@ -115,7 +115,7 @@ def _followed_again(
     def find_from_start(rgb: Rgb, time_s: float) -> list[Document]:
         return find(rgb, time_s) if time_s > first.time_s else [start] * (time_s == first.time_s)
 
-    return _follow(Sampler(footage.frames(), dense), find_from_start)[0][0]
+    return _follow(Sampler(footage.frames(TIMELINE_FPS), dense), find_from_start)[0][0]
 
 
 def _is_another_front(track: Track) -> bool:

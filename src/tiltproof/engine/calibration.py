@@ -21,6 +21,7 @@ MAX_FALSE_REJECT_RATE = 0.25
 SHIPPED_WEIGHT = 4  # in clips
 TAIL_SHARE = 0.3  # the worst clips, whose excess is fitted with an exponential
 SPREADS_UNDER_FLOOR = 4
+FLOORED_SHARE = 0.7  # of the threshold: these measures are logits, whose tails are lighter than the others'
 MIN_CLIPS_UNSHIPPED = 5  # for a method that ships no distribution
 
 
@@ -45,7 +46,8 @@ class Calibration(Frozen):
     def excess(self, measure: Measure, raw: float) -> float:
         """How many spreads `raw` lies past the limit: it fails above 0."""
         norm = self.norms[measure.code]
-        limit = min(max(norm.centre + self.threshold * norm.spread, measure.floor), measure.ceiling)
+        spreads = self.threshold * (1 if math.isinf(measure.floor) else FLOORED_SHARE)
+        limit = min(max(norm.centre + spreads * norm.spread, measure.floor), measure.ceiling)
         return (raw - limit) / norm.spread
 
     def rejects(self, scorers: Sequence[Scorer], scores: Scores) -> bool:
@@ -83,7 +85,8 @@ def calibrate(scorers: Sequence[Scorer], clips: Sequence[Scores], false_reject_r
             unshipped += shipped is None
             centre, spread, held_out = _standardised(measure, raw, shipped)
             norms[measure.code] = Norm(centre=centre, spread=spread, scorer_version=scorer.version)
-            maxima = np.fmax(maxima, np.where(raw > measure.floor, held_out, np.nan))
+            if math.isinf(measure.floor):
+                maxima = np.fmax(maxima, held_out)
     tail = _expected_tail(shipped_reference(), unshipped)
     return Calibration(
         norms=norms, threshold=_threshold(maxima[np.isfinite(maxima)], *tail, false_reject_rate)

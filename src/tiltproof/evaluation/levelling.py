@@ -77,9 +77,9 @@ class Levelled:
     def is_photo(self) -> bool:
         return self.capture.is_photo
 
-    def frames(self) -> Iterator[Frame]:
+    def frames(self, enough_fps: float) -> Iterator[Frame]:
         metronome = Metronome(self.levelling.fps) if self.levelling.fps else None
-        for frame in self.capture.frames():
+        for frame in self.capture.frames(enough_fps):
             if metronome is None or metronome.ticks(frame.time_s):
                 yield _Shrunk(frame, self.levelling, self.is_photo and self.levelling.recompresses)
 

@@ -1,5 +1,6 @@
 """The way in: any input as a capture."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -35,9 +36,12 @@ class Capture:
         """How many frames were lost or concealed, once `frames` has run out. A cut counts at least 1."""
         return self._media.damaged
 
-    def frames(self) -> Iterator[Frame]:
-        """Every frame, in time order: at least one, or an error. Each call starts from the first."""
-        return self._media.frames()
+    def frames(self, enough_fps: float = math.inf) -> Iterator[Frame]:
+        """Every frame, in time order: at least one, or an error. Each call starts from the first.
+
+        A video that is faster than `enough_fps` may skip frames that no other refers to.
+        """
+        return self._media.frames(enough_fps) if isinstance(self._media, Video) else self._media.frames()
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 import cv2
@@ -19,16 +20,16 @@ SAMPLES_PER_SIDE = 4
 class Planes:
     """A picture as it is stored. Cutting a part out of these is far quicker than converting the whole."""
 
-    grey: Array  # uint8
-    layers: tuple[Array, ...]  # the first is as large as `grey`, and any other is half as large
+    grey: Callable[[], Array]  # uint8; a photo never needs it
+    layers: tuple[Array, ...]  # the first is of full size, and any other is half as large
     blacks: tuple[int, ...]  # of each layer
     to_rgb: Callable[..., Rgb]  # given a like part of each layer
-    from_upright: Array  # a homography to `grey`
+    from_upright: Array  # a homography to the first layer
     upright_wh: tuple[int, int]
 
     @classmethod
     def of(cls, rgb: Rgb) -> "Planes":
-        grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+        grey = partial(cv2.cvtColor, rgb, cv2.COLOR_RGB2GRAY)
         return cls(grey, (rgb,), (0,), lambda part: part, np.eye(3), (rgb.shape[1], rgb.shape[0]))
 
 

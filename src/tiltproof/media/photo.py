@@ -34,8 +34,8 @@ READERS = {
 # The header of a box that rotates or mirrors a HEIF picture.
 HEIF_TURN = rb"\x00\x00\x00\x09(irot|imir)"
 
-# Colour is converted in strips of this many pixels, so that a huge photo is not copied at every step.
-STRIP_PIXELS = 2**22
+# Colour is converted in strips of this many pixels, which stay in the cache from step to step.
+STRIP_PIXELS = 2**18
 
 
 def decode_photo(content: Content, kind: str, limits: Limits, limit: Limit, backdrop: int) -> Rgb:
@@ -95,7 +95,13 @@ def _to_srgb(image: Image.Image, backdrop: int) -> Rgb:
         if strip.has_transparency_data:
             strip = strip.convert("RGBA")
             alpha = strip.getchannel("A")
-        strip = profile.apply(strip.convert(profile.input_mode)) if profile else strip.convert("RGB")
+        strip = (
+            profile.apply(strip.convert(profile.input_mode))
+            if profile
+            else strip
+            if strip.mode == "RGB"
+            else strip.convert("RGB")
+        )
         if not profile and colour.needs_mapping(transfer, primaries):
             strip = Image.fromarray(colour.to_srgb(np.asarray(strip) * np.uint16(257), transfer, primaries))
         if alpha:

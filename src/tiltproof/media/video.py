@@ -1,6 +1,5 @@
 """A video file's frames, with a count of what was lost."""
 
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -8,6 +7,7 @@ import av
 from av.container import InputContainer
 from av.stream import Disposition
 
+from tiltproof.cores import CPUS
 from tiltproof.errors import TiltproofError
 from tiltproof.media.clock import Clock
 from tiltproof.media.frame import Frame
@@ -58,7 +58,7 @@ class Video:
         if self._unread:
             self._unread.close()
 
-    def frames(self) -> Iterator[Frame]:
+    def frames(self, enough_fps: float) -> Iterator[Frame]:
         # Each pass owns its container, so no other thread can free it under the demuxer.
         container, self._unread = self._unread or self._open(), None
         with container:
@@ -66,7 +66,7 @@ class Video:
             clock = Clock(float(stream.time_base or 0))
             # Matroska has no index up front, and its duration counts from zero, not from the first frame.
             end_s = (container.duration or 0) / av.time_base if self._demuxer == "matroska" else 0
-            for coded in self._decode(container, stream):
+            for coded in self._decode(container, stream, enough_fps):
                 # AVI stores only the times of decoding.
                 time_s = clock.tick(coded.dts if self._demuxer == "avi" else coded.pts)
                 aspect = _pixel_aspect(stream)
@@ -103,13 +103,17 @@ class Video:
             span = index[-1].timestamp - index[0].timestamp
             self._limits.enforce("duration_s", span * float(stream.time_base or 0))
 
-    def _decode(self, container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
+    def _decode(
+        self, container: InputContainer, stream: av.VideoStream, enough_fps: float
+    ) -> Iterator[av.VideoFrame]:
         decoder = stream.codec_context
         decoder.thread_type = "AUTO"
         if _pixels(stream) > LARGE_FRAME_PIXELS:
-            decoder.thread_count = min(LARGE_FRAME_THREADS, (os.cpu_count() or 1) + 1)
+            decoder.thread_count = min(LARGE_FRAME_THREADS, CPUS + 1)
         decoder.options = {"max_pixels": str(min(self._limits.video_pixels + PADDING_PIXELS, 2**31 - 1))}
         packets = trimmed = decoded = concealed = 0
+        stride = int(1.05 * float(stream.average_rate or 0) / enough_fps) * (stream.name in ("h264", "hevc"))
+        spare: set[int | None] = set()  # the times of frames that may have been skipped
         for packet in _packets(container, stream):
             if packet is not None:
                 packets += 1
@@ -117,6 +121,10 @@ class Video:
                 self._limits.enforce("frames", packets)
                 if packet.is_corrupt:  # half a frame would cost the whole ones that wait in the decoder
                     continue
+                if stride > 1:
+                    is_spare = not packet.is_discard and _position(packet, stream) % stride > 0
+                    decoder.skip_frame = "NONREF" if is_spare else "DEFAULT"
+                    spare |= {packet.pts} if is_spare else set()
             try:
                 frames = decoder.decode(packet)
             except av.FFmpegError:
@@ -125,11 +133,12 @@ class Video:
                 continue
             for frame in frames:
                 decoded += 1
+                spare.discard(frame.pts)
                 concealed += frame.is_corrupt
                 yield frame
         if not decoded:
             raise self._nothing_to_show("No frame of the video can be decoded.")
-        lost = max(packets, len(stream.index_entries)) - trimmed - decoded
+        lost = max(packets, len(stream.index_entries)) - trimmed - decoded - len(spare)
         self.damaged = max(lost, 0) + concealed or int(not is_whole(self._content, self._demuxer))
 
     def _nothing_to_show(self, cause: str) -> TiltproofError:
@@ -150,6 +159,12 @@ def _main_stream(container: InputContainer) -> av.VideoStream:
     if not streams:
         raise TiltproofError("unreadable", "The video's codec is not supported.")
     return max(streams, key=lambda stream: (stream.frames != 1, _pixels(stream)))
+
+
+def _position(packet: "av.Packet[av.VideoStream]", stream: av.VideoStream) -> int:
+    """In frames from the first; 0 if it has no time."""
+    ticks = packet.pts - (stream.start_time or 0) if packet.pts is not None else 0
+    return round(ticks * (stream.time_base or 0) * (stream.average_rate or 0))
 
 
 def _pixels(stream: av.VideoStream) -> int:

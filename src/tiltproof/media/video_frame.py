@@ -55,7 +55,9 @@ class VideoFrame:
         upright_wh = (coded.height, coded.width) if orientation.transpose else (coded.width, coded.height)
         grey = luma if bits == 8 else cv2.convertScaleAbs(luma, alpha=2.0 ** (8 - bits))
         layers, blacks = (luma, cv2.merge(chroma)), (0, 2 ** (bits - 1))
-        return Planes(grey, layers, blacks, self._part_as_rgb, orientation.to_stored(upright_wh), upright_wh)
+        return Planes(
+            lambda: grey, layers, blacks, self._part_as_rgb, orientation.to_stored(upright_wh), upright_wh
+        )
 
     def _part_as_rgb(self, luma: Array, chroma: Array) -> Rgb:
         """As a small frame of its own, so that its colours take the same way as the whole's."""

@@ -51,9 +51,12 @@ class Shot:
         return write_video(path, self.camera().film(self.fps), self.fps, options)
 
 
-def write_video(path: Path, pictures: Iterable[Rgb], fps: int, x264_options: dict[str, str]) -> Path:
+def write_video(
+    path: Path, pictures: Iterable[Rgb], fps: int, options: dict[str, str], codec: str = "libx264"
+) -> Path:
     with replacing(path) as draft, av.open(draft, "w") as container:
-        stream = container.add_stream("libx264", Fraction(fps), x264_options)
+        stream = container.add_stream(codec, Fraction(fps), options)
+        assert isinstance(stream, av.VideoStream)
         stream.codec_context.colorspace = 6  # BT.601, which is what OpenCV converts to
         stream.codec_context.thread_count = 1  # threads would make the bytes depend on the machine
         for index, picture in enumerate(pictures):

@@ -29,7 +29,7 @@ EDITED_TEXT = Measure(
 )
 TOO_FEW = Remark("too_few_enrolled", "This takes a profile enrolled from five or more genuine captures.")
 NOTHING = Remark(
-    "nothing_to_compare", "There is no portrait, and no enrolled capture shows text at this size."
+    "nothing_to_compare", "There is no portrait, and no enrolled photo shows the text like this."
 )
 
 MIN_ENROLLED = 4  # five, less the one that is being tested
@@ -40,12 +40,13 @@ FACE_FRAMES = 7
 @dataclass(frozen=True)
 class Surface:
     portrait: Finding | None
-    lettering: Lettering
+    lettering: Lettering | None  # video keeps too little fine print
     width_px: float
 
 
 @dataclass(frozen=True, eq=False)
 class Composite(Scorer):
+    is_enrolled: bool = False
     lettering: UsualLettering | None = None
     widths_px: tuple[float, ...] = ()  # the least and the most that were enrolled
 
@@ -55,34 +56,40 @@ class Composite(Scorer):
 
     @classmethod
     def view(cls, card: TrackedCard) -> Surface:
-        return Surface(_portrait(card), Lettering.of(card), card.stills[0].width_px)
+        return Surface(
+            _portrait(card), Lettering.of(card) if card.is_photo else None, card.stills[0].width_px
+        )
 
     @classmethod
     def fit(cls, views: Sequence[Surface]) -> Self:
-        if len(views) < MIN_ENROLLED:
-            return cls()
-        widths_px = [view.width_px for view in views]
-        return cls(UsualLettering.of([view.lettering for view in views]), (min(widths_px), max(widths_px)))
+        widths_px = [view.width_px for view in views if view.lettering]
+        lettered = [view.lettering for view in views if view.lettering]
+        if len(lettered) < MIN_ENROLLED:
+            return cls(len(views) >= MIN_ENROLLED)
+        return cls(True, UsualLettering.of(lettered), (min(widths_px), max(widths_px)))
 
     def score(self, view: Surface) -> list[Finding]:
-        if self.lettering is None:
+        if not self.is_enrolled:
             return [Finding("composite", note=TOO_FEW)]
         findings = [view.portrait] if view.portrait else []
-        if self.widths_px[0] / SIZE_MARGIN < view.width_px < self.widths_px[1] * SIZE_MARGIN:
-            oddness, box = self.lettering.oddest(view.lettering)
-            findings.append(Finding("composite", {EDITED_TEXT.code: oddness}, {"box": [*box]}))
+        if self.lettering and view.lettering and self.lettering.lines_up_with(view.lettering):
+            least_px, most_px = self.widths_px
+            if least_px / SIZE_MARGIN < view.width_px < most_px * SIZE_MARGIN:
+                oddness, box = self.lettering.oddest(view.lettering)
+                findings.append(Finding("composite", {EDITED_TEXT.code: oddness}, {"box": [*box]}))
         return findings or [Finding("composite", note=NOTHING)]
 
     def state(self) -> State:
-        return State({"widths_px": self.widths_px}, vars(self.lettering)) if self.lettering else State()
+        settings = {"is_enrolled": self.is_enrolled, "widths_px": self.widths_px}
+        return State(settings, vars(self.lettering) if self.lettering else {})
 
     @classmethod
     def restore(cls, state: State) -> Self:
         if not state.arrays:
-            return cls()
+            return cls(bool(state.settings["is_enrolled"]))
         least, most = map(float, state.settings["widths_px"])
         maps = {name: array.astype(np.float32) for name, array in state.arrays.items()}
-        return cls(UsualLettering(**maps), (least, most))
+        return cls(True, UsualLettering(**maps), (least, most))
 
 
 def _portrait(card: TrackedCard) -> Finding | None:

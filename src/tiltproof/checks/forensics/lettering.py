@@ -10,12 +10,14 @@ import numpy as np
 from tiltproof.arrays import Array, Box
 from tiltproof.document.appearance import portrait_of
 from tiltproof.document.card import Still, TrackedCard
-from tiltproof.document.detail import box_of_peak
+from tiltproof.document.detail import box_of_peak, correlation
 from tiltproof.document.quality import crop
 
 CELLS_WH = (80, 50)  # about a millimetre each, and so too coarse to read
 CELL_PX = 12
 INK_WEIGHT = 0.35  # signatures and long names put ink in new places too
+LINED_UP = 0.75
+_LINE = np.ones((1, 9), np.uint8)
 _WORD = (3, 2)  # cells
 
 
@@ -27,13 +29,12 @@ class Lettering:
 
     @classmethod
     def of(cls, card: TrackedCard) -> Self:
-        """Glare and flashes pass, so each cell counts at its most innocent."""
-        inks, grains = zip(*map(_measured, card.stills[:2]), strict=True)
+        ink, grain = _measured(card.stills[0])
         is_text = np.pad(np.ones(np.subtract(CELLS_WH[::-1], 4), bool), 2)
         if portrait := card.view(portrait_of):
             left, top, right, bottom = portrait
             crop(is_text, (left - 0.02, top - 0.04, right + 0.02, bottom + 0.04))[:] = False
-        return cls(np.min(inks, axis=0) * is_text, np.max(grains, axis=0) * is_text, is_text)
+        return cls(ink * is_text, grain * is_text, is_text)
 
 
 @dataclass(frozen=True)
@@ -52,12 +53,17 @@ class UsualLettering:
 
     @classmethod
     def of(cls, genuine: Sequence[Lettering]) -> Self:
-        along_lines = [cv2.dilate(one.ink, np.ones((1, 9), np.uint8)) for one in genuine]
+        along_lines = [cv2.dilate(one.ink, _LINE) for one in genuine]
         usual_ink, most_ink = np.quantile(along_lines, (0.5, 0.9), axis=0).astype(np.float32)
         least_grain, usual_grain = np.quantile([one.grain for one in genuine], (0.1, 0.5), axis=0).astype(
             np.float32
         )
         return cls(most_ink, most_ink - usual_ink + 0.04, least_grain, usual_grain - least_grain + 0.06)
+
+    def lines_up_with(self, seen: Lettering) -> bool:
+        """A wrong outline or a mirrored picture puts all the text in odd places."""
+        inks = np.array([cv2.dilate(seen.ink, _LINE)[seen.is_text], self.most_ink[seen.is_text]])
+        return correlation(*(inks - inks.mean(axis=1, keepdims=True))) > LINED_UP
 
     def oddest(self, seen: Lettering) -> tuple[float, Box]:
         darker = cv2.blur(np.clip((seen.ink - self.most_ink) / self.ink_scatter, 0, 6), _WORD)

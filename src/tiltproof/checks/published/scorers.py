@@ -7,7 +7,6 @@ import math
 
 import cv2
 import numpy as np
-from scipy.special import softmax
 
 from tiltproof.arrays import Array
 from tiltproof.checks.published.base import Published
@@ -63,9 +62,7 @@ class HoloVerif(Published):
     message = "Too few frames show the hologram."
 
     def judged(self, frames: Array, times_s: Array) -> tuple[float, dict[str, float]]:
-        valid = softmax(self.run("classifier", subtracted(frames, signed=False)[slow(times_s)]), axis=1)[
-            :, VALID
-        ]
+        valid = _chances(self.run("classifier", subtracted(frames, signed=False)[slow(times_s)]))[:, VALID]
         share = float(np.mean(valid > 0.5))
         raw = -math.log(share + 0.01 * float(valid.mean()) + 0.01)  # the mean only breaks ties
         return raw, {"valid_share": share}
@@ -77,7 +74,7 @@ class Span(Published):
 
     def judged(self, frames: Array, times_s: Array) -> tuple[float, dict[str, float]]:
         spans = np.array([subtracted(frames[span], signed=True) for span in windows(times_s, SPAN_FRAMES)])
-        non_valid = float(softmax(self.run("classifier", spans), axis=1)[:, NON_VALID].mean())
+        non_valid = float(_chances(self.run("classifier", spans))[:, NON_VALID].mean())
         return -math.log(1 - non_valid + 1e-4), {"non_valid": non_valid}
 
 
@@ -148,3 +145,9 @@ def _unit(embeddings: Array) -> Array:
 def _cosine_distances(embeddings: Array) -> Array:
     distances: Array = 1 - _unit(embeddings) @ _unit(embeddings).swapaxes(-1, -2)
     return distances
+
+
+def _chances(logits: Array) -> Array:
+    """A softmax, without the tenth of a second that importing SciPy would add to every verdict."""
+    chances: Array = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
+    return chances

@@ -11,8 +11,12 @@ import psutil
 from pyarrow import fs
 from servers import free_port, wait_until
 
+# The switch that keeps Ray on loopback also forbids a second node, so the launcher alone is told otherwise.
 RAY = """
+from ray._private import ray_constants, services
 from ray.scripts.scripts import main
+ray_constants.ENABLE_RAY_CLUSTER = True
+services.get_node_ip_address = lambda address=None: "127.0.0.1"
 from tiltproof.batch.cluster import without_api_server
 with without_api_server():
     main()
@@ -82,6 +86,7 @@ def ray_cluster(environment):
                 wait_until(
                     lambda: any(child.name() == "raylet" for child in psutil.Process(second.pid).children())
                 )
+                assert listeners(first.pid) | listeners(second.pid) <= {"127.0.0.1", "::1"}
                 yield f"127.0.0.1:{port}", second
 
 

@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
@@ -36,6 +37,7 @@ def test_a_folder_with_a_bad_file_and_a_rerun(studio, profile_path, verifier, tm
         addresses = set()
         while driver.poll() is None:
             addresses |= listeners(driver.pid)
+            time.sleep(0.3)
     assert addresses == {"127.0.0.1"}
     assert "Judged 0 of 2" in run(*command).stdout
     shutil.copy(studio.scene("copy_without_holo"), archive / "b.mp4")

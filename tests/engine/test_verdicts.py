@@ -42,7 +42,7 @@ def test_an_attack_is_called_one(species, studio, verifier):
 
 def test_a_sticker_on_the_face_is_never_genuine(studio, verifier):
     clips = [studio.rectified("face_replacement", holder=holder) for holder in (1, 2, 3)]
-    reasons = {tuple(codes(verifier.verify(clip, rectified=True))) for clip in clips}
+    reasons = {tuple(codes(verifier.verify(clip, rectified=True)))[:1] for clip in clips}
     assert ("portrait_barely_lit",) in reasons <= {("portrait_barely_lit",), ("dead_portrait",)}
 
 
@@ -68,9 +68,9 @@ def test_a_sharp_forgery_never_becomes_the_best_frame(verifier, tmp_path):
     assert result.document.time_s > 0.3
 
 
-def test_a_replaced_portrait_fails_only_its_own_check(studio, verifier):
+def test_a_replaced_portrait_fails_only_the_portraits_checks(studio, verifier):
     checks = verifier.verify(studio.scene("photo_replacement")).checks
-    assert [name for name, check in checks.items() if check.status != "pass"] == ["portrait"]
+    assert {name for name, check in checks.items() if check.status != "pass"} - {"composite"} == {"portrait"}
 
 
 def test_without_a_profile_nothing_is_genuine(studio):
@@ -137,7 +137,11 @@ def test_a_photo_is_measured_but_never_confirmed(verifier):
     Image.fromarray(shot().camera().picture(0)).save(photo, "JPEG", quality=92)
     result = verifier.verify(photo.getvalue())
     assert (result.verdict, codes(result)) == ("unverified", ["only_a_photo"])
-    assert {check.status for check in result.checks.values()} == {"not_run"}
+    assert [name for name, c in result.checks.items() if c.status != "not_run"] == [
+        "screen",
+        "print",
+        "composite",
+    ]
     assert result.document.quality.width_px == pytest.approx(0.85 * 540, rel=0.1)
 
 

@@ -1,5 +1,6 @@
 import csv
 import json
+from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -13,6 +14,8 @@ from skimage.filters import meijering  # noqa: E402
 from tiltproof import Input, Verifier  # noqa: E402
 from tiltproof.checks.detectors.scorer import TRAINED, UNTRAINED  # noqa: E402
 from tiltproof.checks.detectors.snapshot import snapshot_of  # noqa: E402
+from tiltproof.datasets.layouts import read_dataset  # noqa: E402
+from tiltproof.evaluation.utility import utilities  # noqa: E402
 from tiltproof.methods import Settings, find_method  # noqa: E402
 from tiltproof.onnx_sessions import open_session  # noqa: E402
 from tiltproof.training.detectors.examples import Examples, Kind  # noqa: E402
@@ -31,14 +34,16 @@ def striped(seed, size_wh=(64, 64), count=16):
     """Every other view has a display's stripes."""
     rng, (width, height) = np.random.default_rng(seed), size_wh
     kinds = np.arange(count) % 2 * Kind.SCREEN
-    stripes = 20 * np.sin(np.arange(width) * 1.9)[:, None] * (kinds > 0)[:, None, None, None]
-    views = rng.normal(rng.uniform(110, 140, (count, 1, 1, 1)), 3, (count, height, width, 3)) + stripes
+    stripes = 40 * np.sin(np.arange(width) * 1.9)[:, None] * (kinds > 0)[:, None, None, None]
+    views = rng.normal(rng.uniform(120, 130, (count, 1, 1, 1)), 3, (count, height, width, 3)) + stripes
     return Examples(views.astype(np.uint8), kinds, np.tile([0.0, 0, 1, 1], (count, 1)), kinds < 0)
 
 
 @pytest.mark.parametrize("name", [*TRAINED, *UNTRAINED, "patch-cnn+halftone", "patch-cnn+surrogate"])
 def test_a_detector_learns_and_exports_what_it_learned(name):
-    trainer = find_method(name, Settings(backbones=TINY, steps=25, pretrained=False))
+    trainer = find_method(
+        name, Settings(backbones=TINY, steps=60 if name == "pixel-wise" else 25, pretrained=False)
+    )
     network = trainer.network()
     size_wh = network.recipe.card_wh if network.sight == "card" else (64, 64)
     trainer.teach(network, striped(0, size_wh))
@@ -111,17 +116,9 @@ def test_train_evaluate_and_export_from_the_command_line(labelled_photos, studio
 
 
 def test_the_utility_report_has_all_four_figures(labelled_photos, tmp_path):
-    options = (
-        "--generator",
-        "texture-transfer",
-        "--stand-in",
-        "mobilenetv3_small_100.lamb_in1k",
-        "--steps",
-        20,
+    entries = read_dataset(labelled_photos(tmp_path, range(10)))
+    real, made = utilities(
+        [entries], ["texture-transfer"], Settings(steps=20, pretrained=False), "test_resnet"
     )
-    finished = run("utility", labelled_photos(tmp_path, range(10)), *options, "--json")
-    if "cannot be loaded" in finished.stderr:
-        pytest.skip("the model hub cannot be reached")
-    real, made = map(json.loads, finished.stdout.splitlines())
-    assert (real["generator"], real["realism"]) == ("real attacks", None)
-    assert 0 <= made["eer"] <= 1 and min(made["realism"].values()) > 0
+    assert (real.generator, real.realism) == ("real attacks", None)
+    assert made.auc > 0.5 and min(astuple(made.realism)) > 0

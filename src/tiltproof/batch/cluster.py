@@ -14,6 +14,7 @@ from tiltproof.errors import TiltproofError
 def ray_session(address: str | None, cpus: int | None) -> Iterator[Any]:
     """Yields the module, which reads its settings as it loads."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # it warns of any actor with large arguments
     if address is None or address.startswith(("127.0.0.1:", "localhost:")):
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Ray's only switch for loopback
     import ray

@@ -22,7 +22,7 @@ def utility(
         ),
     ] = None,
     stand_in: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A timm network to use in place of Inception and VGG.")
+        str | None, typer.Option(metavar="NAME", help="A timm network to use for FID, in place of Inception.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one generator a line.")] = False,
     preset: Preset = None,
@@ -48,4 +48,6 @@ def utility(
         )
     if not as_json:
         stdout.print(table)
-        stdout.print(f"FID, LPIPS and VGG loss are from {printable(stand_in or 'Inception v3 and VGG-16')}.")
+        stdout.print(
+            f"FID is from {printable(stand_in or 'Inception v3')}, and LPIPS and VGG loss from VGG-16."
+        )

@@ -41,7 +41,7 @@ def utilities(
         raise TiltproofError(
             "usage", f"There is no generator '{unknown[0]}'. Choose from {', '.join(GENERATORS)}."
         )
-    beholder, trainer = Beholder(stand_in), DetectorTrainer(DETECTOR, settings)
+    beholder, trainer = Beholder(stand_in, settings.pretrained), DetectorTrainer(DETECTOR, settings)
     folds = folds_of(
         [replace(e, document_type=None) for e in labelled(e for listed in datasets for e in listed)]
     )

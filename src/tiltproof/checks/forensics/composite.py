@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from tiltproof.checks.forensics.face import face_view
+from tiltproof.checks.forensics.face import face_view, turned
 from tiltproof.checks.forensics.lettering import Lettering, UsualLettering
 from tiltproof.checks.forensics.networks import logits_of
 from tiltproof.checks.method import Finding, Measure, Remark, Scorer, State
@@ -99,5 +99,7 @@ def _portrait(card: TrackedCard) -> Finding | None:
     # The median keeps what moves with the card, and drops flashes and glare.
     frames = card.frames[:: -(-len(card.frames) // FACE_FRAMES)]
     face = median_of([face_view(frame, portrait) for frame in frames])
-    logit = float(logits_of("portrait", np.array([face, face[:, ::-1]])).mean())
+    # A portrait that lies askew looks stuck on, but so does any in an outline that was found askew.
+    views = [turned(face, degrees)[:, ::side] for degrees in (-1, 0, 1) for side in (1, -1)]
+    logit = float(logits_of("portrait", np.array(views)).reshape(-1, 2).mean(axis=1).min())
     return Finding("composite", {EDITED_PORTRAIT.code: logit}, {"box": [round(side, 3) for side in portrait]})

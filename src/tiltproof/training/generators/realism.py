@@ -5,17 +5,18 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torchmetrics.image import FrechetInceptionDistance, LearnedPerceptualImagePatchSimilarity
+from torchmetrics.functional.image.lpips import _LPIPS
+from torchmetrics.image.fid import FrechetInceptionDistance
 
 from tiltproof.arrays import Array
 from tiltproof.checks.detectors.snapshot import PATCH
-from tiltproof.errors import TiltproofError
+from tiltproof.training.backbones import load_backbone
 from tiltproof.training.detectors.network import Pretrained, over_all
 from tiltproof.training.presets import Recipe
 
 INCEPTION, VGG = "inception_v3.tf_in1k", "vgg16.tv_in1k"
 INCEPTION_PX = 299
-MAX_PATCHES = 1000
+MAX_PATCHES, MAX_PAIRS = 2000, 128
 
 
 @dataclass(frozen=True)
@@ -26,18 +27,19 @@ class Realism:
 
 
 class Beholder:
-    """With a `stand_in`, that timm network gives all three figures, and LPIPS has no learned weights."""
+    """With a `stand_in`, that timm network gives FID's features in place of Inception."""
 
-    def __init__(self, stand_in: str | None = None) -> None:
+    def __init__(self, stand_in: str | None = None, pretrained: bool = True) -> None:
         self._side_px = PATCH if stand_in else INCEPTION_PX
         self._pooled = Pretrained(
-            _named(stand_in or INCEPTION), (self._side_px,) * 2, True, num_classes=0
+            _named(stand_in or INCEPTION), (self._side_px,) * 2, pretrained, num_classes=0
         ).eval()
-        self._layers = Pretrained(_named(stand_in or VGG), (PATCH, PATCH), True, features_only=True).eval()
-        try:
-            self._lpips = None if stand_in else LearnedPerceptualImagePatchSimilarity("vgg", normalize=True)
-        except OSError as error:
-            raise TiltproofError("missing_weights", f"LPIPS's weights cannot be loaded: {error}.") from error
+        # The public class would fetch a pickle of VGG-16. timm has the same weights as plain arrays.
+        self._lpips = _LPIPS(net="vgg", pnet_rand=True)
+        vgg = load_backbone(VGG, PATCH, pretrained, features_only=True)
+        self._lpips.net.load_state_dict(
+            dict(zip(self._lpips.net.state_dict(), vgg.state_dict().values(), strict=True))
+        )
 
     @torch.no_grad()
     def realism(self, made: Array, sources: Array, real: Array) -> Realism:
@@ -50,6 +52,7 @@ class Beholder:
         fid = FrechetInceptionDistance(identity)
         fid.update(embedded[0], real=True)
         fid.update(embedded[1], real=False)
+        made, sources = (patches[:: -(-len(patches) // MAX_PAIRS)] for patches in (made, sources))
         pairs = zip(
             *(torch.split(torch.from_numpy(patches).float(), 32) for patches in (made, sources)), strict=True
         )
@@ -64,14 +67,12 @@ class Beholder:
         return embedded
 
     def _distances(self, first: Tensor, second: Tensor) -> Tensor:
-        layers = list(zip(self._layers(first), self._layers(second), strict=True))
-        if self._lpips:
-            lpips = self._lpips(*(views.permute(0, 3, 1, 2) / 255 for views in (first, second)))
-        else:
-            lpips = sum(
-                (functional.normalize(a) - functional.normalize(b)).square().sum(1).mean() for a, b in layers
-            )
-        return torch.stack([lpips, sum(functional.mse_loss(a, b) for a, b in layers)])
+        pair = [views.permute(0, 3, 1, 2) / 127.5 - 1 for views in (first, second)]
+        layers = zip(
+            *(self._lpips.net(self._lpips.scaling_layer(pictures)) for pictures in pair), strict=True
+        )
+        vgg_loss = torch.stack([functional.mse_loss(*layer) for layer in layers]).mean()
+        return torch.stack([self._lpips(*pair).mean(), vgg_loss])
 
 
 def _named(backbone: str) -> Recipe:

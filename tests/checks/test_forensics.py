@@ -104,3 +104,20 @@ def test_a_real_rewritten_field_is_found_where_it_is():
             and (np.maximum(box, fake.edited)[:2] < np.minimum(box, fake.edited)[2:]).all()
         )
     assert hits >= 8
+
+
+def test_a_lone_grey_photo_does_not_blunt_the_enrolment(studio):
+    profile = enroll(
+        [*(studio.photo(holder=holder) for holder in range(100, 104)), studio.photo("grey_copy")]
+    )
+    assert [clip.reason.code for clip in profile.left_out] == ["grey_copy"]
+    result = Verifier(profile).verify(studio.photo("grey_copy", holder=2))
+    assert "grey_copy" in codes(result)
+    assert result.checks["composite"].status == "not_run"  # four are too few to have tested it
+
+
+def test_a_blank_picture_is_no_grey_copy():
+    assert (
+        Verifier().verify(saved(np.full((800, 1200, 3), (220, 200, 170), np.uint8)), rectified=True).verdict
+        == "retry"
+    )

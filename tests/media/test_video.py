@@ -12,6 +12,7 @@ from phone_files.videos import BROWSER, SAFARI
 
 from tiltproof.media import open_capture
 from tiltproof.media.clock import Clock
+from tiltproof.simulate import clips
 
 EVERY_FRAME = np.arange(12) / FPS
 
@@ -198,3 +199,15 @@ def test_a_tag_that_is_not_text_does_no_harm(tmp_path):
     )
     frames, damaged = decode(path.read_bytes().replace(b"tagged", b"\xff\xfe\xe9\x80\xc3("))
     assert (len(frames), damaged) == (12, 0)
+
+
+@pytest.mark.parametrize(("fps", "most"), [(30, 60), (60, 50)])
+def test_only_frames_beyond_those_wanted_are_skipped_and_none_counts_as_lost(fps, most, tmp_path):
+    pictures = (np.full((64, 64, 3), 3 * n, np.uint8) for n in range(60))
+    path = clips.write_video(
+        tmp_path / "clip.mp4", pictures, fps, {"x264-params": "bframes=3:b-adapt=0:scenecut=0"}
+    )
+    with open_capture(path) as capture:
+        times_s = [frame.time_s for frame in capture.frames(30)]
+        assert capture.damaged == 0
+    assert len(times_s) <= most and np.diff(times_s).max() < 1.01 / 30

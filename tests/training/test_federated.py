@@ -18,7 +18,7 @@ def test_three_sites_make_one_profile_though_one_drops_out(labelled_photos, enro
     options = "--method", "patch-cnn", "--rounds", 4, "--steps", 15
     with federation(tmp_path, *options) as (coordinator, join):
         stranger = join(manifests[0], key="another-key-altogether", stderr=subprocess.PIPE)
-        assert "turned this site away" in stranger.communicate(timeout=120)[1]
+        assert "its key is wrong" in stranger.communicate(timeout=120)[1]
         sites = [join(manifest) for manifest in manifests]
         for line in coordinator.stderr:
             if line.startswith("Round 1"):
@@ -35,3 +35,13 @@ def test_three_sites_make_one_profile_though_one_drops_out(labelled_photos, enro
         verify(studio.photo(s, holder=50)).checks["patch-cnn"].score for s in ("genuine", "screen_replay")
     ]
     assert scores[0] < scores[1]
+
+
+def test_a_failed_run_ends_every_process(enrolled_clips, studio, tmp_path):
+    for name, clip in (("good", enrolled_clips[0]), ("bad", studio.rectified("copy_without_holo"))):
+        (tmp_path / f"{name}.csv").write_text(f"path,label,rectified\n{clip},genuine,true")
+    with federation(tmp_path, "--sites", 2) as (coordinator, join):
+        good, bad = (join(tmp_path / f"{name}.csv", stderr=subprocess.PIPE) for name in ("good", "bad"))
+        assert "(no_hologram)" in bad.communicate(timeout=120)[1]
+        assert "Fewer than 2 sites" in coordinator.communicate(timeout=60)[1]
+        assert [process.wait(30) for process in (coordinator, good, bad)] == [2, 2, 2]

@@ -10,6 +10,7 @@ from typing import TypedDict
 from pyarrow import fs
 
 from tiltproof.datasets.manifest import read_manifest
+from tiltproof.digests import stamp_of
 from tiltproof.engine.inputs import expanded
 from tiltproof.engine.observation import Input
 from tiltproof.errors import TiltproofError
@@ -51,8 +52,8 @@ def input_of(item: Item, limits: Limits) -> Input:
 
 
 def _local(given: Input) -> Item:
-    path = Path(str(given.source)).absolute()
-    stamp = f"{path.stat().st_size} {path.stat().st_mtime_ns}" if path.exists() else "missing"
+    path = Path(os.path.abspath(str(given.source)))  # noqa: PTH100 (links keep their names)
+    stamp = stamp_of(path)
     return Item(
         source=str(path), frames_fps=float(given.frames_fps or 0), rectified=given.rectified, stamp=stamp
     )

@@ -20,7 +20,7 @@ def ray_session(address: str | None, cpus: int | None) -> Iterator[Any]:
     import ray
     import ray.data
 
-    local = (
+    local: dict[str, Any] = (
         {}
         if address
         else {"num_cpus": cpus, "num_gpus": 0, "include_dashboard": False, "object_store_memory": 2**28}

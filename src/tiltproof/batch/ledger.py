@@ -98,6 +98,8 @@ def _write_jsonl(path: Path, rows: Iterable[Row]) -> None:
 
 def _parquet_rows(path: Path) -> Iterator[Row]:
     with parquet.ParquetFile(path) as table:
+        if table.schema_arrow.names != SCHEMA.names:
+            raise ValueError("it has other columns")
         for part in table.iter_batches(ROWS_AT_ONCE):
             yield from (
                 row | {name: json.loads(row[name] or "null") for name in AS_JSON} for row in part.to_pylist()

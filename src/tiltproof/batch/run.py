@@ -1,6 +1,5 @@
 """`batch`: what is missing from the output is judged on Ray Data."""
 
-import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -12,6 +11,7 @@ from tiltproof.batch.archive import Item, input_of, items_of
 from tiltproof.batch.cluster import ray_session
 from tiltproof.batch.ledger import Ledger
 from tiltproof.cores import share_cores
+from tiltproof.digests import digest
 from tiltproof.errors import TiltproofError
 from tiltproof.portable import PortableVerifier
 
@@ -54,11 +54,8 @@ def run_batch(
 ) -> tuple[Counter[str], int]:
     """The verdicts of all its inputs, and how many of them this run had to judge."""
     portable.opened()  # a bad profile is refused here, and not by each worker in turn
-    settings = hashlib.sha256(f"{__version__} {portable.model_dump_json()}".encode()).hexdigest()
-    items = items_of(source, rectified)
-    keys = {
-        _named(item): hashlib.sha256(json.dumps([settings, item]).encode()).hexdigest()[:16] for item in items
-    }
+    settings, items = digest(__version__, portable.model_dump_json()), items_of(source, rectified)
+    keys = {_named(item): digest(settings, item) for item in items}
     with Ledger.open(output) as ledger:
         done = {row["source"]: row["run_key"] for row in ledger.rows()}
         tasks = [

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from tiltproof.cli.enroll import summary
+from tiltproof.cli.profiles import summary
 from tiltproof.cli.terminal import progress_bar, stdout
 from tiltproof.cli.verify import print_table
 

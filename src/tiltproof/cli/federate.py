@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from tiltproof.cli.enroll import FalseRejectRate, ProfileOutput, save_profile
-from tiltproof.cli.options import Datasets, FramesFps, Rectified
+from tiltproof.cli.options import Datasets, FalseRejectRate, FramesFps, ProfileOutput, Rectified
+from tiltproof.cli.profiles import save_profile
 from tiltproof.cli.terminal import tell
 from tiltproof.cli.training_options import Preset
 from tiltproof.errors import TiltproofError

@@ -11,6 +11,10 @@ from tiltproof.errors import TiltproofError
 if TYPE_CHECKING:
     from tiltproof.media import Limits
 
+ProfileOutput = Annotated[
+    Path, typer.Option("--output", "-o", metavar="PROFILE", help="The profile to write.")
+]
+FalseRejectRate = Annotated[float, typer.Option(help="The share of genuine captures that may be refused.")]
 Datasets = Annotated[
     list[Path], typer.Argument(metavar="DATASET...", help="Manifests, folders per class, or public datasets.")
 ]

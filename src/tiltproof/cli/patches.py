@@ -16,7 +16,7 @@ def patches(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Where to write.")],
     rectified: Rectified = False,
 ) -> None:
-    """Export patches that show no face or text, by class and under random names."""
+    """Export plain patches from beside the portrait and the text, by class and under random names."""
     from PIL import Image
 
     from tiltproof.checks.detectors.scorer import DETECTORS

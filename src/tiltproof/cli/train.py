@@ -5,8 +5,17 @@ from typing import Annotated
 
 import typer
 
-from tiltproof.cli.enroll import FalseRejectRate, ProfileOutput, save_profile
-from tiltproof.cli.options import Datasets, FramesFps, LimitSettings, Methods, Rectified, limits_from
+from tiltproof.cli.options import (
+    Datasets,
+    FalseRejectRate,
+    FramesFps,
+    LimitSettings,
+    Methods,
+    ProfileOutput,
+    Rectified,
+    limits_from,
+)
+from tiltproof.cli.profiles import save_profile
 from tiltproof.cli.terminal import tell
 from tiltproof.cli.training_options import Backbones, Preset, Steps, settings_from
 from tiltproof.errors import TiltproofError
@@ -40,7 +49,9 @@ def train(
     entries = [read_dataset(path, frames_fps=frames_fps, rectified=rectified) for path in datasets]
     if support:
         few = read_dataset(support, frames_fps=frames_fps, rectified=rectified)
-        entries.append([replace(entry, fold="support") for entry in few])
+        if len({entry.is_attack for entry in few}) < 2:
+            raise TiltproofError("usage", "--support needs both genuine photos and attacks.")
+        entries.insert(0, [replace(entry, fold="support") for entry in few])
     save_profile(
         output,
         lambda advance: teaching.train(

@@ -43,12 +43,11 @@ def verify(
     limits: LimitSettings = None,
 ) -> None:
     """Judge captures. Exit status: 0 genuine, 1 attack, 2 error, 3 retry, 4 unverified."""
-    from tiltproof import Input, Verifier, load_profiles
+    from tiltproof import Input
     from tiltproof.engine.inputs import expanded, in_parallel
-    from tiltproof.methods import find_scorers
+    from tiltproof.portable import PortableVerifier
 
-    loaded = load_profiles(*profiles) if profiles else None
-    verifier = Verifier(loaded, scorers=find_scorers(methods or []), limits=limits_from(limits))
+    verifier = PortableVerifier.of(profiles or [], methods or [], limits_from(limits)).opened()
     if report:
         from tiltproof.report.capture import write_report
 
@@ -78,7 +77,7 @@ def verify(
             if as_json:
                 print(_json_line(outcome), flush=True)
     if not as_json:
-        print_table(outcomes, with_profile=len(loaded or ()) > 1)
+        print_table(outcomes, with_profile=len(verifier.profiles) > 1)
     if sum(map(_is_photo, outcomes)) >= MANY_PHOTOS:
         tell("If these pictures are the frames of one clip, give their folder with --frames FPS.")
     if report:

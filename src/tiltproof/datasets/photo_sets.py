@@ -83,6 +83,8 @@ def read_sidtd(folder: Path, *, frames_fps: float | None = None, rectified: bool
 
 def read_fantasyid(folder: Path, *, frames_fps: float | None = None, rectified: bool = False) -> list[Entry]:
     """Its designs are too many and too small to enrol one by one, so they count as one type."""
+    if not any(folder.glob("*/bonafide")):
+        return []
     return [
         Entry(
             path,
@@ -96,7 +98,6 @@ def read_fantasyid(folder: Path, *, frames_fps: float | None = None, rectified: 
         )
         for pattern, is_attack in (("*/bonafide/*/*-*.jpg", False), ("*/attack/*/*/*-*.jpg", True))
         for path in sorted(folder.glob(pattern))
-        if any(folder.glob("*/bonafide"))
     ]
 
 

@@ -75,6 +75,12 @@ class Still:
     def width_px(self) -> float:
         return Placement(self.homography).width_px
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether all of the card lies in the picture, give or take its rim."""
+        corners = Placement(self.homography).corners_xy / self.picture.shape[1::-1]
+        return bool(np.abs(corners - 0.5).max() < 0.51)
+
     def card(self, size_wh: tuple[int, int]) -> Rgb:
         picture, to_picture = (
             self.picture,

@@ -61,11 +61,9 @@ def shipped_reference() -> Reference:
 
 
 def shipped_norm(scorer: Scorer, measure: Measure) -> Norm | None:
-    """A measure with a floor ships a norm that puts its limit there."""
     if math.isinf(measure.floor):
         return shipped_reference().norms.get(measure.code)
-    centre = measure.floor - SPREADS_UNDER_FLOOR * measure.resolution
-    return Norm(centre=centre, spread=measure.resolution, scorer_version=scorer.version)
+    return _floored_norm(scorer, measure, np.empty(0))
 
 
 def require_rate(false_reject_rate: float) -> None:
@@ -81,12 +79,14 @@ def calibrate(scorers: Sequence[Scorer], clips: Sequence[Scores], false_reject_r
     for scorer in scorers:
         for measure in scorer.measures:
             raw = np.array([scores.get(measure.code, np.nan) for scores in clips])
+            if math.isfinite(measure.floor):
+                norms[measure.code] = _floored_norm(scorer, measure, raw[np.isfinite(raw)])
+                continue
             shipped = shipped_norm(scorer, measure)
             unshipped += shipped is None
             centre, spread, held_out = _standardised(measure, raw, shipped)
             norms[measure.code] = Norm(centre=centre, spread=spread, scorer_version=scorer.version)
-            if math.isinf(measure.floor):
-                maxima = np.fmax(maxima, held_out)
+            maxima = np.fmax(maxima, held_out)
     tail = _expected_tail(shipped_reference(), unshipped)
     return Calibration(
         norms=norms, threshold=_threshold(maxima[np.isfinite(maxima)], *tail, false_reject_rate)
@@ -100,6 +100,15 @@ def at_percentile(scorer: Scorer, clips: Sequence[Scores], percentile: float) ->
     spread = max(float(np.std(raw)), measure.resolution)
     norm = Norm(centre=float(np.percentile(raw, percentile)), spread=spread, scorer_version=scorer.version)
     return Calibration(norms={measure.code: norm}, threshold=0)
+
+
+def _floored_norm(scorer: Scorer, measure: Measure, raw: np.ndarray) -> Norm:
+    """Wider when captures are few. With none, it puts the limit at the floor."""
+    if not len(raw):
+        centre, spread = measure.floor - SPREADS_UNDER_FLOOR * measure.resolution, measure.resolution
+    else:
+        centre, spread = raw.mean(), max(raw.std(), measure.resolution) * math.sqrt(1 + 4 / len(raw))
+    return Norm(centre=centre, spread=spread, scorer_version=scorer.version)
 
 
 def _expected_tail(shipped: Reference, unshipped: int) -> tuple[float, float]:

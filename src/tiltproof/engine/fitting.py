@@ -1,15 +1,19 @@
 """Fits methods on observed clips, leaving out the unusable and the fake, and calibrates them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import betaincinv
 
 from tiltproof.checks.continuity import Continuity
+from tiltproof.checks.forensics.composite import Composite
+from tiltproof.checks.forensics.reprint import Reprint
+from tiltproof.checks.forensics.screen import Screen
 from tiltproof.checks.hologram.learning import DesignLearner
 from tiltproof.checks.hologram.liveness import Liveness
-from tiltproof.checks.method import Fitter, Method, Scorer, Scores, Trainer
+from tiltproof.checks.method import Fitter, Measure, Method, Scorer, Scores, Trainer
 from tiltproof.engine.calibration import MIN_CLIPS_UNSHIPPED, calibrate
 from tiltproof.engine.flaws import flaws_of
 from tiltproof.engine.inputs import in_parallel
@@ -36,12 +40,23 @@ class EnrolmentError(TiltproofError):
         return self
 
 
+class Tested(NamedTuple):
+    holder: str
+    scores: Scores  # from scorers that never saw that holder
+    sha256: str = ""
+
+
+def with_scores(tested: Iterable[Tested], more: Mapping[str, Scores]) -> list[Tested]:
+    """`more` is by SHA-256."""
+    return [one._replace(scores={**one.scores, **more.get(one.sha256, {})}) for one in tested]
+
+
 @dataclass(frozen=True)
 class Fit:
     """Fitted scorers, before any threshold is chosen."""
 
     scorers: Sequence[Scorer]
-    tested: Sequence[tuple[str, Scores]]  # each clip's holder, and its scores without that holder
+    tested: Sequence[Tested]
     clips: int
     from_artwork: bool
     left_out: Sequence[LeftOut]
@@ -51,11 +66,11 @@ class Fit:
     def of(self, scorers: Sequence[Scorer]) -> "Fit":
         """Ready for `profile`: these scorers, and the clips that were held out of every one's training."""
         codes = {m.code for scorer in scorers if scorer.name in self.training_s for m in scorer.measures}
-        return replace(self, scorers=scorers, tested=[t for t in self.tested if codes <= t[1].keys()])
+        return replace(self, scorers=scorers, tested=[t for t in self.tested if codes <= t.scores.keys()])
 
     def profile(self, false_reject_rate: float) -> Profile:
         states = {scorer.name: scorer.state() for scorer in self.scorers}
-        calibration = calibrate(self.scorers, [scores for _, scores in self.tested], false_reject_rate)
+        calibration = calibrate(self.scorers, [one.scores for one in self.tested], false_reject_rate)
         rejected = self._false_rejects(false_reject_rate)
         enrolment = Enrolment(
             clips=self.clips,
@@ -73,10 +88,12 @@ class Fit:
 
     def _false_rejects(self, false_reject_rate: float) -> int:
         rejected = 0
-        for holder in dict.fromkeys(holder for holder, _ in self.tested):
-            others = [scores for other, scores in self.tested if other != holder]
+        for holder in dict.fromkeys(one.holder for one in self.tested):
+            others = [one.scores for one in self.tested if one.holder != holder]
             calibration = calibrate(self.scorers, others, false_reject_rate)
-            rejected += sum(calibration.rejects(self.scorers, s) for own, s in self.tested if own == holder)
+            rejected += sum(
+                calibration.rejects(self.scorers, s) for own, s, _ in self.tested if own == holder
+            )
         return rejected
 
 
@@ -88,10 +105,13 @@ def fit_methods(
     from_artwork = any(isinstance(method, DesignLearner) and method.artwork is not None for method in methods)
     clips, left_out = _usable(outcomes, all_methods)
     # Copies go first: they would blur the design that the others are judged by.
-    plain = [method.fit([]) for method in methods if method in (Liveness, Continuity)]
+    plain = [method.fit([]) for method in methods if method in (Liveness, Continuity, Screen, Reprint)]
     clips, copies = _without_outliers(clips, [_scores(plain, clip) for clip in clips], plain)
-    # Photos must not stand in for videos that all failed, and so hide that no design was learned.
-    _require_some([clip for clip in clips if not (copies and clip.is_photo)], left_out + copies, from_artwork)
+    # Photos must not stand in for videos in which nothing flashed.
+    has_failed_video = any(copy.reason.code == "no_hologram" for copy in copies)
+    _require_some(
+        [clip for clip in clips if not (has_failed_video and clip.is_photo)], left_out + copies, from_artwork
+    )
     scorers, held_out = _cross_fitted(clips, methods, from_artwork)
     clips, unlike = _without_outliers(clips, held_out, scorers)
     left_out += copies + unlike
@@ -105,11 +125,8 @@ def fit_methods(
         message = f"An added method takes usable clips of at least {MIN_CLIPS_UNSHIPPED + 1} holders."
         raise EnrolmentError("too_few_clips", message).leaving_out(left_out)
     trained = _trained(trainers, clips, syllabus or Syllabus(), scorers, left_out) if trainers else Trained()
-    tested = [
-        (clip.holder, {**scores, **trained.held_out.get(clip.sha256, {})})
-        for clip, scores in zip(clips, held_out, strict=True)
-        if scores
-    ]
+    scored = (Tested(c.holder, scores, c.sha256) for c, scores in zip(clips, held_out, strict=True) if scores)
+    tested = with_scores(scored, trained.held_out)
     disagreeing = len(copies) + len(unlike)
     return Fit(
         [*scorers, *trained.scorers], tested, len(clips), from_artwork, left_out, disagreeing, trained.seconds
@@ -169,16 +186,23 @@ def _without_outliers(
     clips: Sequence[Observation], scores: Sequence[Scores], scorers: Sequence[Scorer]
 ) -> tuple[list[Observation], list[LeftOut]]:
     """Only what no threshold could accept is left out: trimming further would flatter the measured rate."""
-    measures = [measure for scorer in scorers for measure in scorer.measures]
+    limits = {measure: _outer_limit(measure, scores) for scorer in scorers for measure in scorer.measures}
     kept, left_out = [], []
     for clip, raw in zip(clips, scores, strict=True):
-        if failed := [measure for measure in measures if raw.get(measure.code, -np.inf) > measure.ceiling]:
+        if failed := [measure for measure, limit in limits.items() if raw.get(measure.code, -np.inf) > limit]:
             left_out.append(
                 LeftOut(source=clip.source, reason=Reason(code=failed[0].code, message=failed[0].message))
             )
         else:
             kept.append(clip)
     return kept, left_out
+
+
+def _outer_limit(measure: Measure, scores: Sequence[Scores]) -> float:
+    """A grey design is grey in every capture. One grey capture among coloured ones would blunt the check."""
+    raw = [own[measure.code] for own in scores if measure.code in own]
+    is_usually_clear = measure.is_robust and raw and np.nanmedian(raw) < measure.floor - measure.resolution
+    return measure.floor + measure.resolution if is_usually_clear else measure.ceiling
 
 
 def _require_some(clips: Sequence[Observation], left_out: Sequence[LeftOut], from_artwork: bool) -> None:
@@ -214,7 +238,9 @@ def _cross_fitted(
     held_out = {
         sha256: s for part in in_parallel(scored, sorted(set(fold_of.values()))) for sha256, s in part.items()
     }
-    return fitted(clips), [held_out[clip.sha256] for clip in clips]
+    tested = {code for scores in held_out.values() for code in scores}
+    scorers = [s.as_far_as(tested) if isinstance(s, Composite) else s for s in fitted(clips)]
+    return scorers, [held_out[clip.sha256] for clip in clips]
 
 
 def _interval(count: int, total: int) -> tuple[float, float]:

@@ -34,10 +34,7 @@ def judge(
 ) -> Judgement:
     """`unconfirmed` says why no design could be confirmed, whatever the findings."""
     names = dict.fromkeys([*DEFAULT_CHECKS, *(measure.check for measure in measures.values())])
-    raw = {measures[code]: score for finding in findings for code, score in finding.scores.items()}
-    excesses = {
-        measure: calibration.excess(measure, score) for measure, score in raw.items() if math.isfinite(score)
-    }
+    excesses = excesses_of(findings, measures, calibration)
     failed = [measure for measure, excess in excesses.items() if excess > 0]
     raised = [*flaws.doubts, *(finding.doubt for finding in findings if finding.doubt)]
     certain = [m for m in failed if m.is_robust and not any(doubt.excuses(m) for doubt in raised)]
@@ -61,15 +58,26 @@ def judge(
     score = squashed(max(excesses.values(), default=-calibration.threshold))
     if failed:
         return Judgement("attack", score, [*map(_reason, failed)], checks)
-    if unconfirmed:
+    unmeasured = [finding for finding in findings if not all(map(math.isfinite, finding.scores.values()))]
+    if unconfirmed and not unmeasured:
         return Judgement("unverified", score, [unconfirmed], checks)
-    if len(excesses) < len(raw) or any(
-        c.status == "not_run" for name, c in checks.items() if name not in OPTIONAL_CHECKS
-    ):
-        causes = [_reason(f.note) for f in findings if f.note and any(map(math.isnan, f.scores.values()))]
-        return Judgement("retry", None, causes or [INCOMPLETE], checks)
+    if unmeasured or any(c.status == "not_run" for name, c in checks.items() if name not in OPTIONAL_CHECKS):
+        return Judgement(
+            "retry", None, [_reason(f.note) for f in unmeasured if f.note] or [INCOMPLETE], checks
+        )
     notes = [_reason(finding.note) for finding in findings if finding.note and finding.check != "composite"]
     return Judgement("genuine", score, notes, checks)
+
+
+def excesses_of(
+    findings: Sequence[Finding], measures: Mapping[str, Measure], calibration: Calibration
+) -> dict[Measure, float]:
+    return {
+        measures[code]: calibration.excess(measures[code], score)
+        for finding in findings
+        for code, score in finding.scores.items()
+        if code in measures and math.isfinite(score)
+    }
 
 
 def _check(

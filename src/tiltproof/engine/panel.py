@@ -1,6 +1,5 @@
 """The scorers that judge a capture, and their calibration: a profile's, or the shipped ones."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,7 +15,7 @@ from tiltproof.checks.method import Doubt, Finding, Measure, Method, Scorer, Sta
 from tiltproof.checks.published.scorers import PUBLISHED
 from tiltproof.engine.calibration import DEFAULT_FALSE_REJECT_RATE, Calibration, calibrate, shipped_norm
 from tiltproof.engine.flaws import Flaws, flaws_of
-from tiltproof.engine.judgement import Judgement, judge, squashed
+from tiltproof.engine.judgement import Judgement, excesses_of, judge, squashed
 from tiltproof.engine.observation import Observation
 from tiltproof.engine.profile import Profile
 from tiltproof.engine.result import Reason
@@ -73,14 +72,8 @@ class Panel:
         return findings_of(self.scorers, observation)
 
     def unfiltered_score(self, findings: Sequence[Finding]) -> float | None:
-        measures = self.measures
-        raw = {
-            measures[code]: score for f in findings for code, score in f.scores.items() if code in measures
-        }
-        excesses = [
-            self.calibration.excess(measure, score) for measure, score in raw.items() if math.isfinite(score)
-        ]
-        return squashed(max(excesses)) if excesses else None
+        excesses = excesses_of(findings, self.measures, self.calibration)
+        return squashed(max(excesses.values())) if excesses else None
 
     def judge(self, observation: Observation, findings: Sequence[Finding], *doubts: Doubt) -> Judgement:
         """Findings of checks that are not this panel's are ignored."""

@@ -47,6 +47,9 @@ class LeftOut(Frozen):
     source: str
     reason: Reason
 
+    def __str__(self) -> str:
+        return f"Left out {self.source} ({self.reason.code}): {self.reason.message}"
+
     @classmethod
     def unreadable(cls, source: str, error: TiltproofError) -> "LeftOut":
         return cls(source=source, reason=Reason(code=error.code, message=error.message))

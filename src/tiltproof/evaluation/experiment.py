@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from tiltproof.checks.method import Finding, Method
 from tiltproof.datasets.manifest import Entry
+from tiltproof.digests import digest
 from tiltproof.engine.calibration import at_percentile
 from tiltproof.engine.fitting import Fit, fit_methods
 from tiltproof.engine.inputs import in_parallel
@@ -19,7 +20,7 @@ from tiltproof.engine.panel import BUILT_IN, Panel, findings_of
 from tiltproof.engine.profile import LeftOut
 from tiltproof.engine.training import Syllabus
 from tiltproof.errors import TiltproofError
-from tiltproof.evaluation.cache import digest, entry_digest
+from tiltproof.evaluation.cache import entry_digest
 from tiltproof.evaluation.folds import Fold
 from tiltproof.evaluation.observer import Observer
 from tiltproof.evaluation.outcomes import Cost, Outcome, Run, Trial
@@ -110,7 +111,7 @@ class Experiment:
         fit = fit.of(scorers)
         profile = fit.profile(run.false_reject_rate)
         if run.percentile:
-            scores = [scores for _, scores in fit.tested]
+            scores = [one.scores for one in fit.tested]
             profile = replace(profile, calibration=at_percentile(scorers[0], scores, run.percentile))
         return Panel.of(profile, [type(scorer) for scorer in scorers if type(scorer) not in BUILT_IN])
 

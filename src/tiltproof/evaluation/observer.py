@@ -12,6 +12,7 @@ from tiltproof.arrays import Rgb
 from tiltproof.checks.method import Method
 from tiltproof.datasets.manifest import Entry
 from tiltproof.datasets.midv_holo import read_corners
+from tiltproof.digests import code_digest, digest
 from tiltproof.document.card import Trace, TrackedCard
 from tiltproof.document.finder import Document
 from tiltproof.document.framing import Finder
@@ -19,7 +20,7 @@ from tiltproof.document.tracking import retrace_card, track_card
 from tiltproof.engine.observation import Observation, observe
 from tiltproof.engine.profile import LeftOut
 from tiltproof.errors import TiltproofError
-from tiltproof.evaluation.cache import code_digest, digest, entry_digest
+from tiltproof.evaluation.cache import entry_digest
 from tiltproof.evaluation.levelling import Levelled, Levelling
 from tiltproof.files import replacing
 from tiltproof.media import Capture, Limits

@@ -9,6 +9,7 @@ from pathlib import Path
 from tiltproof.checks.method import Method, Trainer
 from tiltproof.datasets.manifest import Entry
 from tiltproof.datasets.splits import Split
+from tiltproof.digests import code_digest, digest
 from tiltproof.document.sampling import DENSE_FPS
 from tiltproof.engine.calibration import DEFAULT_FALSE_REJECT_RATE, require_rate
 from tiltproof.engine.enrolment import default_methods
@@ -17,7 +18,7 @@ from tiltproof.engine.panel import require_distinct
 from tiltproof.engine.training import MIN_HELD_OUT
 from tiltproof.errors import TiltproofError
 from tiltproof.evaluation import paper
-from tiltproof.evaluation.cache import code_digest, digest, entry_digest, method_digest
+from tiltproof.evaluation.cache import entry_digest, method_digest
 from tiltproof.evaluation.experiment import NOT_ENROLLED, Experiment
 from tiltproof.evaluation.folds import Fold, folds_of, labelled
 from tiltproof.evaluation.leaving_out import Unseen, folds_leaving_out

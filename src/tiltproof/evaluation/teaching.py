@@ -63,6 +63,6 @@ def observed(
         elif isinstance(outcome, Observation):
             attacks.append(outcome)
         else:
-            on_note(f"Left out {outcome.source}: {outcome.reason.message}")
+            on_note(str(outcome))
         on_progress(done, len(entries))
     return genuine, attacks

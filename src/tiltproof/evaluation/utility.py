@@ -11,7 +11,7 @@ from tiltproof.errors import TiltproofError
 from tiltproof.evaluation.folds import folds_of, labelled
 from tiltproof.evaluation.teaching import observed
 from tiltproof.metrics import measure
-from tiltproof.training.detectors.examples import Examples
+from tiltproof.training.detectors.examples import Examples, Kind, kind_of
 from tiltproof.training.detectors.network import over_all
 from tiltproof.training.detectors.trainer import DetectorTrainer
 from tiltproof.training.generators.catalogue import GENERATORS
@@ -52,6 +52,7 @@ def utilities(
         for capture in captures
         if isinstance(capture, Observation)
         and DETECTOR in capture.views
+        and kind_of(capture.annotation) != Kind.EDIT  # no generator makes those
         and len(capture.views[DETECTOR].patches)
     ]
     training, test = ([c for c in seen if (c.holder in tested) == is_test] for is_test in (False, True))

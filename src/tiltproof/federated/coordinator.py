@@ -37,6 +37,7 @@ class Coordinator(Server):
         self._trainer = plan.trainer()
         self._network = self._trainer.network() if self._trainer else None
         self._sites: list[ClientProxy] = []
+        self._failure: TiltproofError | None = None
 
     def run(
         self,
@@ -48,10 +49,19 @@ class Coordinator(Server):
     ) -> Profile:
         config = ServerConfig(rounds if self._network else 0, timeout_s)
         start_server(server_address=address, server=self, config=config, certificates=certificates)
+        if self._failure:
+            raise self._failure
         trained = [self._trainer.exported(self._network)] if self._trainer and self._network else []
         return pooled(self._contributions, trained).profile(rate)
 
     def fit(self, num_rounds: int, timeout: float | None) -> tuple[History, float]:
+        try:
+            self._contributions = self._rounds(num_rounds, timeout)
+        except TiltproofError as error:  # raised later, since Flower must first release the sites
+            self._failure = error
+        return History(), 0.0
+
+    def _rounds(self, num_rounds: int, timeout: float | None) -> list[Contribution]:
         self._admit()
         weights = self._network.weights() if self._network else []
         for number in range(num_rounds + 1):
@@ -65,10 +75,7 @@ class Coordinator(Server):
             self._network.take(weights)
         last = EvaluateIns(ndarrays_to_parameters(weights), {})
         reports = self._ask(lambda site: site.evaluate(last, timeout, 0))
-        self._contributions = [
-            Contribution.model_validate_json(str(r.metrics["contribution"])) for r in reports
-        ]
-        return History(), 0.0
+        return [Contribution.model_validate_json(str(report.metrics["contribution"])) for report in reports]
 
     def _admit(self) -> None:
         """TLS shows the sites who we are, and the key shows us who they are."""

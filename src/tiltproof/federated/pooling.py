@@ -9,7 +9,7 @@ from tiltproof.checks.hologram.design import WRONG_DESIGN, Design
 from tiltproof.checks.hologram.overlay import find_overlay
 from tiltproof.checks.method import Scorer
 from tiltproof.document.detail import band_passed, correlation
-from tiltproof.engine.fitting import Fit
+from tiltproof.engine.fitting import Fit, Tested
 from tiltproof.engine.panel import Panel
 from tiltproof.engine.profile import Profile
 from tiltproof.errors import TiltproofError
@@ -26,7 +26,7 @@ def pooled(contributions: Sequence[Contribution], trained: Sequence[Scorer]) -> 
     fit = Fit(
         [*scorers, *trained],
         [
-            (f"{site}-{holder}", scores)
+            Tested(f"{site}-{holder}", scores)
             for site, own in enumerate(contributions)
             for holder, scores in own.tested
         ],

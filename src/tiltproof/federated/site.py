@@ -10,8 +10,9 @@ from tiltproof.arrays import Array
 from tiltproof.datasets.manifest import Entry
 from tiltproof.engine.calibration import DEFAULT_FALSE_REJECT_RATE
 from tiltproof.engine.enrolment import default_methods
-from tiltproof.engine.fitting import fit_methods
+from tiltproof.engine.fitting import EnrolmentError, fit_methods, with_scores
 from tiltproof.engine.observation import Observation
+from tiltproof.engine.profile import LeftOut
 from tiltproof.engine.training import Syllabus, split
 from tiltproof.errors import TiltproofError
 from tiltproof.evaluation.teaching import observed
@@ -29,7 +30,12 @@ class Site(NumPyClient):
     def fit(self, parameters: list[Array], config: dict[str, Any]) -> tuple[list[Array], int, dict[str, Any]]:
         """Round 0 reads the captures, and each later one trains."""
         if not config["round"]:
-            self._read(Plan.model_validate_json(config["plan"]))
+            try:
+                self._read(Plan.model_validate_json(config["plan"]))
+            except EnrolmentError as error:
+                self._name(error.left_out)
+                raise
+            self._name(self._fit.left_out)
             return [], 1, {}
         assert self._trainer
         self._network.take(parameters)
@@ -41,15 +47,19 @@ class Site(NumPyClient):
         if trainer := self._trainer:
             self._network.take(parameters)
             detector = trainer.exported(self._network)
-            held_out = {c.holder: detector.score(c.views[trainer.name])[0].scores for c in self._held_out}
-            tested = [(holder, {**scores, **held_out.get(holder, {})}) for holder, scores in tested]
-        numbers = {holder: n for n, (holder, _) in enumerate(tested)}
+            held_out = {c.sha256: detector.score(c.views[trainer.name])[0].scores for c in self._held_out}
+            tested = with_scores(tested, held_out)
+        numbers = {holder: n for n, (holder, *_) in enumerate(tested)}
         contribution = Contribution(
             profile=self._fit.profile(DEFAULT_FALSE_REJECT_RATE).packed(),
-            tested=[(numbers[holder], dict(scores)) for holder, scores in tested],
+            tested=[(numbers[holder], dict(scores)) for holder, scores, _ in tested],
         )
         self.has_contributed = True
         return 0.0, 1, {"contribution": contribution.model_dump_json()}
+
+    def _name(self, left_out: Sequence[LeftOut]) -> None:
+        for capture in left_out:
+            self._on_note(str(capture))
 
     def _read(self, plan: Plan) -> None:
         trainer = self._trainer = plan.trainer()
@@ -84,4 +94,6 @@ def join(
         message = f"No coordinator with a certificate from that authority answers at {address}."
         raise TiltproofError("unavailable", message) from error
     if not site.has_contributed:
-        raise TiltproofError("refused", "The coordinator turned this site away. Check TILTPROOF_SITE_KEY.")
+        raise TiltproofError(
+            "refused", "This site took no part: its key is wrong, it came late, or the run failed."
+        )

@@ -112,7 +112,6 @@ class Video:
             decoder.thread_count = min(LARGE_FRAME_THREADS, CPUS + 1)
         decoder.options = {"max_pixels": str(min(self._limits.video_pixels + PADDING_PIXELS, 2**31 - 1))}
         packets = trimmed = decoded = concealed = 0
-        stride = int(1.05 * float(stream.average_rate or 0) / enough_fps) * (stream.name in ("h264", "hevc"))
         spare: set[int | None] = set()  # the times of frames that may have been skipped
         for packet in _packets(container, stream):
             if packet is not None:
@@ -121,10 +120,9 @@ class Video:
                 self._limits.enforce("frames", packets)
                 if packet.is_corrupt:  # half a frame would cost the whole ones that wait in the decoder
                     continue
-                if stride > 1:
-                    is_spare = not packet.is_discard and _position(packet, stream) % stride > 0
-                    decoder.skip_frame = "NONREF" if is_spare else "DEFAULT"
-                    spare |= {packet.pts} if is_spare else set()
+                is_spare = stream.name in ("h264", "hevc") and _is_spare(packet, stream, enough_fps)
+                decoder.skip_frame = "NONREF" if is_spare else "DEFAULT"
+                spare |= {packet.pts} if is_spare else set()
             try:
                 frames = decoder.decode(packet)
             except av.FFmpegError:
@@ -161,10 +159,13 @@ def _main_stream(container: InputContainer) -> av.VideoStream:
     return max(streams, key=lambda stream: (stream.frames != 1, _pixels(stream)))
 
 
-def _position(packet: "av.Packet[av.VideoStream]", stream: av.VideoStream) -> int:
-    """In frames from the first; 0 if it has no time."""
-    ticks = packet.pts - (stream.start_time or 0) if packet.pts is not None else 0
-    return round(ticks * (stream.time_base or 0) * (stream.average_rate or 0))
+def _is_spare(packet: "av.Packet[av.VideoStream]", stream: av.VideoStream, enough_fps: float) -> bool:
+    """Whether it is brief, and an earlier frame falls in the same period."""
+    if packet.pts is None or not packet.duration or packet.is_discard:
+        return False
+    periods = float(stream.time_base or 0) * enough_fps
+    start, length = (packet.pts - (stream.start_time or 0)) * periods, packet.duration * periods
+    return bool(length < 0.7 and (start + 0.06) % 1 >= length)
 
 
 def _pixels(stream: av.VideoStream) -> int:

@@ -14,7 +14,7 @@ from tiltproof.document.card import TrackedCard
 from tiltproof.document.detail import box_of_peak
 from tiltproof.onnx_sessions import open_session
 
-UNTRAINED = ("meijering", "foundation-knn")  # by gradients, and so take no aid
+UNTRAINED = ("meijering", "foundation-knn")  # these use no gradients, and so take no aid
 TRAINED = (
     "two-stage",
     "pixel-wise",

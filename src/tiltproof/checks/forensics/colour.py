@@ -14,13 +14,13 @@ _TO_OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [0.7, -0.7, 0], [-0.25, -0.25, 
 
 
 def colourfulness(card: Rgb) -> float | None:
-    """What brightness leaves unexplained of its colour, in percent of the paper's level. None if hidden."""
+    """What brightness leaves unexplained of its colour, in percent of the paper's level. None if blank."""
     small = cv2.resize(card, SMALL_WH, interpolation=cv2.INTER_AREA)[3:-3, 4:-4]
     level, reddish, bluish = cv2.split(cv2.transform(small.astype(np.float32), _TO_OPPONENTS))
     tint = (reddish + 1j * bluish) / (level + 10)
     cast = complex(np.median(tint.real), np.median(tint.imag)) + 1e-6
     shown = (small.min(axis=2) < 245) & (level > 2) & ~_intruders(np.abs(tint - cast), abs(cast), level)
-    if shown.mean() < 0.1:
+    if shown.mean() < 0.1 or level[shown].std() < 1.5:
         return None
     weight = shown + np.float32(1e-3)
     total = _smoothed(weight)

@@ -1,12 +1,13 @@
 """Was the portrait or the text changed? Some genuine types glue their photos in, so this needs a profile."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from tiltproof.checks.forensics.face import face_view, turned
+from tiltproof.arrays import Array
+from tiltproof.checks.forensics.face import face_view
 from tiltproof.checks.forensics.lettering import Lettering, UsualLettering
 from tiltproof.checks.forensics.networks import logits_of
 from tiltproof.checks.method import Finding, Measure, Remark, Scorer, State
@@ -18,7 +19,7 @@ EDITED_PORTRAIT = Measure(
     "edited_portrait",
     "The portrait seems to have been stuck on, overlaid or blended in.",
     floor=1,
-    resolution=0.7,
+    resolution=1.1,
 )
 EDITED_TEXT = Measure(
     "composite",
@@ -27,14 +28,20 @@ EDITED_TEXT = Measure(
     floor=2.5,
     resolution=0.5,
 )
-TOO_FEW = Remark("too_few_enrolled", "This takes a profile enrolled from five or more genuine captures.")
-NOTHING = Remark(
-    "nothing_to_compare", "There is no portrait, and no enrolled photo shows the text like this."
+TOO_FEW = Remark(
+    "too_few_enrolled",
+    "This takes a profile enrolled from five or more captures with a portrait, or ten photos.",
+)
+UNLIKE = Remark(
+    "nothing_to_compare", "Neither the portrait nor the text can be compared with the enrolled ones."
 )
 
-MIN_ENROLLED = 4  # five, less the one that is being tested
-SIZE_MARGIN = 1.3  # fine print looks different at another size
+# A fifth fewer than are asked of the user, since each capture is tested without its fold.
+MIN_FACES, MIN_PHOTOS = 4, 8
 FACE_FRAMES = 7
+SAME_PLACE = 0.1  # of the document
+# Fine print looks different at another size, sharpness or compression. Both are logarithms.
+MARGINS = np.array([0.25, 0.15])
 
 
 @dataclass(frozen=True)
@@ -43,12 +50,24 @@ class Surface:
     lettering: Lettering | None  # video keeps too little fine print
     width_px: float
 
+    @property
+    def place(self) -> Array:
+        """The middle of the portrait, from the middle of the document, mirrored or not."""
+        assert self.portrait
+        x, y = np.reshape(np.array(self.portrait.evidence["box"]), (2, 2)).mean(axis=0) - 0.5
+        return np.array([abs(x), y])
+
+    @property
+    def sharpness(self) -> Array:
+        assert self.lettering
+        return np.array([np.log(self.width_px), self.lettering.fineness])
+
 
 @dataclass(frozen=True, eq=False)
 class Composite(Scorer):
-    is_enrolled: bool = False
+    place: Array | None = None
     lettering: UsualLettering | None = None
-    widths_px: tuple[float, ...] = ()  # the least and the most that were enrolled
+    sharpness: Array | None = None  # (2, 2): the least and the most that were enrolled
 
     name = "composite"
     measures = (EDITED_PORTRAIT, EDITED_TEXT)
@@ -56,40 +75,54 @@ class Composite(Scorer):
 
     @classmethod
     def view(cls, card: TrackedCard) -> Surface:
+        still = card.stills[0]
         return Surface(
-            _portrait(card), Lettering.of(card) if card.is_photo else None, card.stills[0].width_px
+            _portrait(card), Lettering.of(card) if card.is_photo and still.is_whole else None, still.width_px
         )
 
     @classmethod
     def fit(cls, views: Sequence[Surface]) -> Self:
-        widths_px = [view.width_px for view in views if view.lettering]
+        places = [view.place for view in views if view.portrait]
+        place = np.median(places, axis=0) if len(places) >= MIN_FACES else None
         lettered = [view.lettering for view in views if view.lettering]
-        if len(lettered) < MIN_ENROLLED:
-            return cls(len(views) >= MIN_ENROLLED)
-        return cls(True, UsualLettering.of(lettered), (min(widths_px), max(widths_px)))
+        if len(lettered) < MIN_PHOTOS:
+            return cls(place)
+        sharpness = np.quantile([view.sharpness for view in views if view.lettering], (0, 1), axis=0)
+        return cls(place, UsualLettering.of(lettered), sharpness)
+
+    def as_far_as(self, tested: Collection[str]) -> Self:
+        """Without the measures that no held-out capture calibrated."""
+        place = self.place if EDITED_PORTRAIT.code in tested else None
+        return replace(self, place=place) if EDITED_TEXT.code in tested else type(self)(place)
 
     def score(self, view: Surface) -> list[Finding]:
-        if not self.is_enrolled:
-            return [Finding("composite", note=TOO_FEW)]
-        findings = [view.portrait] if view.portrait else []
-        if self.lettering and view.lettering and self.lettering.lines_up_with(view.lettering):
-            least_px, most_px = self.widths_px
-            if least_px / SIZE_MARGIN < view.width_px < most_px * SIZE_MARGIN:
+        findings = []
+        if self.place is not None and view.portrait and np.abs(view.place - self.place).max() < SAME_PLACE:
+            findings.append(view.portrait)
+        if self.lettering and self.sharpness is not None and view.lettering:
+            is_alike = np.abs(view.sharpness - view.sharpness.clip(*self.sharpness)) < MARGINS
+            if is_alike.all() and self.lettering.lines_up_with(view.lettering):
                 oddness, box = self.lettering.oddest(view.lettering)
                 findings.append(Finding("composite", {EDITED_TEXT.code: oddness}, {"box": [*box]}))
-        return findings or [Finding("composite", note=NOTHING)]
+        is_enrolled = self.place is not None or self.lettering
+        return findings or [Finding("composite", note=UNLIKE if is_enrolled else TOO_FEW)]
 
     def state(self) -> State:
-        settings = {"is_enrolled": self.is_enrolled, "widths_px": self.widths_px}
-        return State(settings, vars(self.lettering) if self.lettering else {})
+        arrays = {
+            "place": self.place,
+            "sharpness": self.sharpness,
+            **(vars(self.lettering) if self.lettering else {}),
+        }
+        return State(arrays={name: array for name, array in arrays.items() if array is not None})
 
     @classmethod
     def restore(cls, state: State) -> Self:
-        if not state.arrays:
-            return cls(bool(state.settings["is_enrolled"]))
-        least, most = map(float, state.settings["widths_px"])
-        maps = {name: array.astype(np.float32) for name, array in state.arrays.items()}
-        return cls(True, UsualLettering(**maps), (least, most))
+        arrays = {name: array.astype(np.float32) for name, array in state.arrays.items()}
+        place = arrays.pop("place").reshape(2) if "place" in arrays else None
+        if not arrays:
+            return cls(place)
+        sharpness = arrays.pop("sharpness").reshape(2, 2)
+        return cls(place, UsualLettering(**arrays), sharpness)
 
 
 def _portrait(card: TrackedCard) -> Finding | None:
@@ -99,7 +132,5 @@ def _portrait(card: TrackedCard) -> Finding | None:
     # The median keeps what moves with the card, and drops flashes and glare.
     frames = card.frames[:: -(-len(card.frames) // FACE_FRAMES)]
     face = median_of([face_view(frame, portrait) for frame in frames])
-    # A portrait that lies askew looks stuck on, but so does any in an outline that was found askew.
-    views = [turned(face, degrees)[:, ::side] for degrees in (-1, 0, 1) for side in (1, -1)]
-    logit = float(logits_of("portrait", np.array(views)).reshape(-1, 2).mean(axis=1).min())
+    logit = float(logits_of("portrait", np.array([face, face[:, ::-1]])).mean())
     return Finding("composite", {EDITED_PORTRAIT.code: logit}, {"box": [round(side, 3) for side in portrait]})

@@ -14,8 +14,3 @@ def face_view(card: Rgb, portrait: Box) -> Rgb:
     size_wh = np.maximum((end - start) * (1 + 2 * MARGIN), 8).astype(int)
     around = cv2.getRectSubPix(card, size_wh, (start + end) / 2)
     return cv2.resize(around, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-
-
-def turned(view: Rgb, degrees: float) -> Rgb:
-    turn = cv2.getRotationMatrix2D((SIDE / 2, SIDE / 2), degrees, 1)
-    return cv2.warpAffine(view, turn, (SIDE, SIDE), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)

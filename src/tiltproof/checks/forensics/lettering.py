@@ -16,6 +16,7 @@ from tiltproof.document.quality import crop
 CELLS_WH = (80, 50)  # about a millimetre each, and so too coarse to read
 CELL_PX = 12
 INK_WEIGHT = 0.35  # signatures and long names put ink in new places too
+CLIPPED = 252
 LINED_UP = 0.75
 _LINE = np.ones((1, 9), np.uint8)
 _WORD = (3, 2)  # cells
@@ -25,16 +26,18 @@ _WORD = (3, 2)  # cells
 class Lettering:
     ink: Array  # how dark each cell's darkest stroke is, where the card's usual text is 1
     grain: Array  # the logarithm of the fine detail between the strokes, over the card's usual detail
-    is_text: Array  # False over the portrait and at the rim
+    is_text: Array  # False over the portrait and at the rim, and in glare
+    fineness: float  # the logarithm of that usual detail
 
     @classmethod
     def of(cls, card: TrackedCard) -> Self:
-        ink, grain = _measured(card.stills[0])
-        is_text = np.pad(np.ones(np.subtract(CELLS_WH[::-1], 4), bool), 2)
+        ink, grain, is_clear = _measured(card.stills[0])
+        is_text = np.pad(np.ones(np.subtract(CELLS_WH[::-1], 4), bool), 2) & is_clear
         if portrait := card.view(portrait_of):
             left, top, right, bottom = portrait
             crop(is_text, (left - 0.02, top - 0.04, right + 0.02, bottom + 0.04))[:] = False
-        return cls(ink * is_text, grain * is_text, is_text)
+        fineness = float(np.median(grain))
+        return cls(ink * is_text, (grain - fineness) * is_text, is_text, fineness)
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,8 @@ class UsualLettering:
 
     def lines_up_with(self, seen: Lettering) -> bool:
         """A wrong outline or a mirrored picture puts all the text in odd places."""
+        if seen.is_text.mean() < 0.3:
+            return False
         inks = np.array([cv2.dilate(seen.ink, _LINE)[seen.is_text], self.most_ink[seen.is_text]])
         return correlation(*(inks - inks.mean(axis=1, keepdims=True))) > LINED_UP
 
@@ -75,7 +80,7 @@ class UsualLettering:
         return float(oddness.max() / max(1.5 * everywhere, 1)), box_of_peak(oddness, oddness.max() / 2)
 
 
-def _measured(still: Still) -> tuple[Array, Array]:
+def _measured(still: Still) -> tuple[Array, Array, Array]:
     grey = cv2.cvtColor(still.card((CELL_PX * CELLS_WH[0], CELL_PX * CELLS_WH[1])), cv2.COLOR_RGB2GRAY)
     paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((11, 11), np.uint8)) + np.float32(4)
     depth = 1 - (grey + np.float32(4)) / paper
@@ -90,4 +95,5 @@ def _measured(still: Still) -> tuple[Array, Array]:
         for values in (detail * between, between)
     )
     grain = np.log((amount + 0.0005) / (area + 0.05))
-    return ink / usual_ink, grain - np.median(grain)
+    is_clipped = cv2.resize(paper, CELLS_WH, interpolation=cv2.INTER_AREA) > CLIPPED
+    return ink / usual_ink, grain, cv2.dilate(is_clipped.astype(np.uint8), np.ones((5, 5), np.uint8)) == 0

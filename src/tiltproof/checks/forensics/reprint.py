@@ -19,7 +19,7 @@ GREY = Measure(
     "grey_copy",
     "The document has no colour of its own, like a grey photocopy.",
     floor=0,
-    resolution=0.3,
+    resolution=0.2,
     is_robust=True,
 )
 HALFTONE = Measure(
@@ -32,10 +32,10 @@ HALFTONE = Measure(
 NO_COLOUR = Doubt(
     "no_colour",
     "The picture is black and white. Send it in colour.",
-    lambda measure: measure is GREY or measure.needs_flashes,
+    lambda measure: measure is GREY or not measure.is_robust,
 )
-TOO_DIM = NO_COLOUR._replace(code="too_dark", message="Find more light, or turn on the torch.")
-HIDDEN = Remark("glare", "Too little of the document shows for its colour to be measured.")
+TOO_DIM = Doubt("too_dark", "Find more light, or turn on the torch.", NO_COLOUR.excuses)
+HIDDEN = Remark("glare", "Too little print shows. Keep the whole document in the picture, clear of glare.")
 
 LEAST_COLOUR = 1.6  # between real grey copies, at 0.9, and the palest real designs, at 2.9
 DIM_LEVEL = 35
@@ -82,7 +82,7 @@ def _colour(card: TrackedCard) -> Finding:
     frames = [card.best_frame, *card.frames[len(card.frames) // 6 + 1 :: len(card.frames) // 3 + 1]]
     measured = [amount for amount in map(colourfulness, frames) if amount is not None]
     if not measured:
-        return Finding("print", note=HIDDEN)
+        return Finding("print", {GREY.code: math.nan}, note=HIDDEN)
     red, _, blue = cv2.split(cv2.resize(card.stills[0].picture, (64, 64)))
     is_monochrome = cv2.absdiff(red, blue).max() <= 2
     doubt = (
@@ -97,13 +97,9 @@ def _dots(card: TrackedCard) -> Finding | None:
     if texture is None:
         return None
     clearest, on_a_sheet = texture.tiles[int(texture.halftone.argmax())], is_on_a_sheet(card)
-    return Finding(
-        "print",
-        {HALFTONE.code: upper_mean(texture.halftone, 0.4) + ON_A_SHEET * on_a_sheet},
-        {
-            "dotted_share": float((texture.halftone > 0).mean()),
-            "on_a_sheet": on_a_sheet,
-            **clearest.evidence(),
-        },
-        {"Halftone, and its spectrum": clearest.beside_its_spectrum()},
+    score = upper_mean(texture.halftone, 0.4) + ON_A_SHEET * on_a_sheet
+    evidence = {"dotted_share": float((texture.halftone > 0).mean()), "on_a_sheet": on_a_sheet}
+    pictures = (
+        {"Halftone, and its spectrum": clearest.beside_its_spectrum()} if score > HALFTONE.floor else {}
     )
+    return Finding("print", {HALFTONE.code: score}, evidence | clearest.evidence(), pictures)

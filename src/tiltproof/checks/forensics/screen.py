@@ -11,7 +11,7 @@ DISPLAY = Measure(
     "screen",
     "screen_pattern",
     "The pixel grid of a display shows across the document.",
-    floor=0,
+    floor=0.3,
     resolution=0.5,
     is_robust=True,
 )
@@ -43,13 +43,18 @@ class Screen(Scorer):
         on_card, sides = upper_mean(logits, TELLING_SHARE), bezel_sides(card)
         beside = upper_mean(texture.display_beside, TELLING_SHARE) if card.scene else 0
         score = on_card + PER_BEZEL_SIDE * max(sides - 1, 0) + PER_LOGIT_BESIDE * max(beside, 0)
-        clearest = texture.tiles[int(logits.argmax())]
+        # Of the tiles that show it, the one in which a person can best see it.
+        clearest = texture.tiles[
+            int(np.argmax(np.where(logits > DISPLAY.floor, texture.busyness + 10, logits)))
+        ]
         evidence = {
             "patterned_share": float((logits > DISPLAY.floor).mean()),
             "bezel_sides": sides,
             **clearest.evidence(),
         }
-        pictures = {"Moire, and its spectrum": clearest.beside_its_spectrum()}
+        pictures = (
+            {"Moire, and its spectrum": clearest.beside_its_spectrum()} if score > DISPLAY.floor else {}
+        )
         return Finding("screen", {DISPLAY.code: score}, evidence, pictures)
 
     def score(self, view: Finding) -> list[Finding]:

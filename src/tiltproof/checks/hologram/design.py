@@ -73,8 +73,9 @@ class Design(Scorer):
         return Showing(card.view(flashes_of), card.view(portrait_of))
 
     def laid_over(self, flashes: Flashes) -> Comparison:
-        overlay = find_overlay(flashes.seen, self.strokes)
-        seen = overlay.on_design(flashes.seen)
+        seen = flashes.seen
+        overlay = find_overlay(seen, self.strokes)
+        seen = overlay.on_design(seen)
         exposed = np.minimum(2 * overlay.on_design(flashes.exposed), 1)
         likeness = correlation(band_passed(seen, 1, 8), band_passed(self.strokes * exposed, 1, 8))
         return Comparison(overlay, Tracing(seen, evened(self.strokes), exposed), likeness)

@@ -39,22 +39,28 @@ class Flashes:
     strength: Array  # float32, above the noise threshold
     hue: Array  # float32 radians: red 0, green 2π/3, blue -2π/3
     frame_count: int
-    exposed: Array  # MAP_SHAPE float32: the share of frames in which a pixel was in plain view
+    exposed_cells: Array  # float32: the share of frames in which each cell was in plain view
 
-    @cached_property
+    # Maps are worked out at each use, since enrolment holds the flashes of all its clips.
+    @property
+    def exposed(self) -> Array:
+        return np.pad(_enlarged(self.exposed_cells)[BORDER_PX:-BORDER_PX, BORDER_PX:-BORDER_PX], BORDER_PX)
+
+    @property
     def peak(self) -> Array:
         """Each pixel's strongest flash, MAP_SHAPE float32."""
         peak = np.zeros(MAP_SHAPE, np.float32)
         np.maximum.at(peak.ravel(), self.y.astype(np.intp) * MAP_WH[0] + self.x, self.strength)
         return peak
 
-    @cached_property
+    @property
     def seen(self) -> Array:
         """The hologram that the clip showed, 0 to 1.
 
         Judged against its neighbours, a faint stroke counts like a bright one, whose colour bleeds.
         """
-        peak = np.square(self.peak) / (self.peak + FLOOR)  # what barely clears the threshold is mostly noise
+        peak = self.peak
+        peak *= peak / (peak + FLOOR)  # what barely clears the threshold is mostly noise
         seen: Array = peak / (cv2.blur(cv2.dilate(peak, np.ones((5, 5), np.uint8)), (5, 5)) + 0.5 * STRONG)
         return seen
 
@@ -71,7 +77,9 @@ class Flashes:
 
     @property
     def area_by_frame(self) -> Array:
-        return np.bincount(self.frame[self.strength > STRONG], minlength=self.frame_count) / self.peak.size
+        return np.bincount(self.frame[self.strength > STRONG], minlength=self.frame_count) / (
+            MAP_WH[0] * MAP_WH[1]
+        )
 
     def summed(self, group: Array, groups: int) -> tuple[Array, Array]:
         """Strength, and colour as a complex number, by (frame, group). Entries of group -1 are left out."""
@@ -90,9 +98,8 @@ def flashes_of(card: TrackedCard) -> Flashes:
     card_print = _Print(appearance.print)
     entries = [_flashes_in(appearance, card_print, index) for index in range(len(appearance.frames))]
     frame, y, x, strength, hue = (np.concatenate(column) for column in zip(*entries, strict=True))
-    exposed = _enlarged(1 - appearance.hidden.mean(axis=0, dtype=np.float32))
+    exposed = 1 - appearance.hidden.mean(axis=0, dtype=np.float32)
     kept = ~_fringes(appearance, (frame, y // CELL, x // CELL), strength, hue)
-    exposed *= card_print.floor == FLOOR
     return Flashes(frame[kept], y[kept], x[kept], strength[kept], hue[kept], len(entries), exposed)
 
 

@@ -19,6 +19,7 @@ from tiltproof.media import Source, read_photo
 
 ARTWORK_WEIGHT = 2  # in clips
 FIRST_ROUND_CLIPS = 10  # enough for a sketch that the rest can be laid over
+MAX_CLIPS = 60  # more add nothing to the design, though they still calibrate
 MIN_RECURRENCE = 0.2  # of the clips; rarer flashes are one holder's, or a fake's
 
 _NEARBY = np.ones((7, 7), np.uint8)
@@ -34,10 +35,11 @@ class DesignLearner:
         return Design.view(card)
 
     def fit(self, views: Sequence[Showing]) -> Design:
+        views = views[:: 1 + (len(views) - 1) // MAX_CLIPS] if views else views
         maps = [view.flashes.seen for view in views]
         sketch = _sketch(maps) if self.artwork is None else self.artwork
         overlays = [find_overlay(seen, sketch) for seen in maps]
-        strokes = _strokes(views, overlays) if views else sketch
+        strokes = _strokes(views, maps, overlays) if views else sketch
         if self.artwork is not None:
             strokes = (ARTWORK_WEIGHT * self.artwork + len(views) * strokes) / (ARTWORK_WEIGHT + len(views))
         elements = Elements.learn(
@@ -79,11 +81,11 @@ def _sketch(maps: Sequence[Array]) -> Array:
     return sketch
 
 
-def _strokes(views: Sequence[Showing], overlays: Sequence[Overlay]) -> Array:
+def _strokes(views: Sequence[Showing], maps: Sequence[Array], overlays: Sequence[Overlay]) -> Array:
     """What recurs strongly, without its shading: shading and faint residue trace a holder's print."""
     seen, strong = np.zeros((2, *MAP_WH[::-1]), np.float32)
-    for view, overlay in zip(views, overlays, strict=True):
-        seen += overlay.on_design(view.flashes.seen) / len(views)
+    for view, own, overlay in zip(views, maps, overlays, strict=True):
+        seen += overlay.on_design(own) / len(views)
         strong += cv2.dilate(overlay.on_design(view.flashes.peak), _NEARBY) > STRONG
     level = cv2.blur(cv2.dilate(seen, _NEARBY), (9, 9))
     flattened = np.clip(2.2 * seen / (level + 0.02) - 0.3, 0, 1) * level

@@ -62,16 +62,14 @@ class Liveness(Scorer):
         return Lit(card.view(flashes_of), light_direction is not None and light_direction < 1)
 
     def score(self, view: Lit) -> list[Finding]:
-        flashes = view.flashes
+        flashes, seen = view.flashes, view.flashes.seen
         # The faint residue breaks the tie between clips in which nothing flashed strongly.
-        darkness = HALF_LIT_SHARE / (
-            HALF_LIT_SHARE + flashes.strong_share + 0.01 * float(flashes.seen.mean())
-        )
+        darkness = HALF_LIT_SHARE / (HALF_LIT_SHARE + flashes.strong_share + 0.01 * float(seen.mean()))
         hologram = Finding(
             "hologram",
             {NO_FLASHES.code: darkness},
             evidence={"flashing_share": flashes.strong_share},
-            pictures={"seen": flashes.seen, "area_by_frame": flashes.area_by_frame},
+            pictures={"seen": seen, "area_by_frame": flashes.area_by_frame},
             doubt=FLAT_LIGHT if view.under_flat_light and flashes.strong_share < AMPLE_SHARE else None,
         )
         if flashes.strong_share < HALF_LIT_SHARE / 2:

@@ -18,7 +18,7 @@ MAX_EXAMPLES = 4000  # fitting takes the square of their number
 class Meijering(Network):
     def __init__(self, recipe: Recipe, pretrained: bool) -> None:
         super().__init__(recipe, pretrained)
-        self.mean = self.deviation = self.vectors = self.weights = torch.zeros(1)
+        self.mean = self.deviation = self.vectors = self.coefficients = torch.zeros(1)
         self.offset = 0.0
 
     def finish(self, examples: Examples) -> None:
@@ -27,7 +27,7 @@ class Meijering(Network):
         self.mean, self.deviation = features.mean(0), (features.std(0) + 0.01) * features.shape[1] ** 0.5
         machine = SVC(gamma=1, class_weight="balanced")
         machine.fit(((features - self.mean) / self.deviation).numpy(), examples.kinds[kept] > Kind.GENUINE)
-        self.vectors, self.weights = (
+        self.vectors, self.coefficients = (
             torch.tensor(machine.support_vectors_).float(),
             torch.tensor(machine.dual_coef_[0]).float(),
         )
@@ -35,7 +35,9 @@ class Meijering(Network):
 
     def logits(self, views: Tensor) -> Tensor:
         features = (_histograms(views) - self.mean) / self.deviation
-        return torch.exp(-(features[:, None] - self.vectors).square().sum(2)) @ self.weights + self.offset
+        return (
+            torch.exp(-(features[:, None] - self.vectors).square().sum(2)) @ self.coefficients + self.offset
+        )
 
 
 def ridges(grey: Tensor, sigma_px: float) -> Tensor:

@@ -49,6 +49,7 @@ class Siamese(Network):
 
     def _similarities(self, questioned: Tensor, references: Tensor) -> Tensor:
         """Each one's mean over the references."""
-        first, second = torch.broadcast_tensors(questioned[:, None], references[None])
+        pairs = questioned.shape[0], references.shape[0], WIDTH
+        first, second = questioned[:, None].expand(pairs), references.expand(pairs)
         similarities: Tensor = self.similarity(torch.cat([first, second, first * second], 2))
         return similarities.float().mean((1, 2))

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Sequence
-from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
@@ -12,6 +11,7 @@ from torch.nn import functional
 
 from tiltproof.arrays import Array, Box
 from tiltproof.checks.method import Lesson
+from tiltproof.digests import code_digest
 from tiltproof.training.export import to_onnx
 from tiltproof.training.loop import Batches, Losses, Schedule, fit
 from tiltproof.training.presets import Recipe
@@ -61,9 +61,8 @@ class NetworkTrainer(PublishedTrainer):
 
 def _digest(settings: str, network: nn.Module, batch: Sequence[Array], lesson: Lesson) -> str:
     """Of the code, the data and the first weights: a checkpoint of any other run must not be resumed."""
-    digest = hashlib.sha256(settings.encode())
+    digest = hashlib.sha256((settings + code_digest("training")).encode())
     for part in (
-        *(file.read_bytes() for file in sorted(Path(__file__).parents[1].rglob("*.py"))),
         *(array.tobytes() for array in batch),
         *(weights.numpy().tobytes() for weights in network.state_dict().values()),
         *(film.jpegs[-1].tobytes() for film in (*lesson.genuine, *lesson.attacks)),

@@ -26,7 +26,7 @@ from tiltproof.simulate.strokes import random_colour, smooth_noise, stroke
 from tiltproof.training.layers import convolution, halvings
 from tiltproof.training.shipped.recipe import FIRST_DESIGN, ship
 
-DESIGNS, EXAMPLES, STEPS = 4000, 64_000, 4000
+DESIGNS, EXAMPLES, STEPS = 3000, 48_000, 2800
 REAL_SHARE = 0.2
 
 
@@ -84,11 +84,20 @@ def example(rng: Generator, cards: Sequence[Card]) -> tuple[Array, Array]:
     # Matched in colour, so that another camera's white balance is not what gives it away.
     gains = crop(picture, portrait).mean(axis=(0, 1)) / (other.mean(axis=(0, 1)) + 1)
     other = cv2.transform(other, np.diag(gains ** rng.random()))
-    kind = rng.choice(["none", "stuck", "overlaid", "blended"], p=[0.45, 0.33, 0.18, 0.04])
+    kind = rng.choice(["none", "stuck", "overlaid", "blended"], p=[0.48, 0.24, 0.24, 0.04])
     if kind == "stuck":
         picture = edits.stuck_on(rng, picture, portrait, other)[0]
     elif kind != "none":
         picture = (edits.overlaid if kind == "overlaid" else edits.blended)(rng, picture, portrait, other)
+    # The finder's outline is never quite true, so a portrait that lies askew with its card tells nothing.
+    skew = np.eye(2) + rng.normal(0, rng.choice([0.004, 0.015, 0.03]), (2, 2))
+    middle_xy = np.array(picture.shape[1::-1]) / 2
+    picture = cv2.warpAffine(
+        picture,
+        np.c_[skew, middle_xy - skew @ middle_xy],
+        picture.shape[1::-1],
+        borderMode=cv2.BORDER_REFLECT,
+    )
     left, top, right, bottom = np.add(portrait, rng.normal(0, 0.02, 4))
     return _filmed(rng, face_view(picture, (left, top, right, bottom))), np.array(
         [kind != "none"], np.float32
@@ -105,7 +114,7 @@ def _filmed(rng: Generator, view: Rgb) -> Rgb:
     glare = np.maximum(smooth_noise(rng, (3, 3), (SIDE, SIDE)) - 0.4, 0) * rng.choice([0, 0, 30, 120])
     gains = np.exp(rng.normal(0, 0.05, 3)) * log_uniform(rng, 0.55, 1.15)
     levels = cv2.add(view, flashes) * (light[..., None] * gains) + glare[..., None]
-    soft = cv2.GaussianBlur(levels.astype(np.float32), (0, 0), rng.uniform(0.2, 0.6))
+    soft = cv2.GaussianBlur(levels.astype(np.float32), (0, 0), log_uniform(rng, 0.2, 1.4))
     return processed(rng, soft)[:, :: rng.choice([1, -1])]
 
 

@@ -15,7 +15,7 @@ from tiltproof.document.finder_views import Picture
 from tiltproof.simulate.backgrounds import draw_background
 from tiltproof.simulate.security_print import draw_security_print
 from tiltproof.simulate.strokes import flat, nonsense, random_colour, write
-from tiltproof.training.finder_cards import CARD_WH, Card, random_card
+from tiltproof.training.finder.cards import CARD_WH, Card, random_card
 
 BACKGROUND_PX = 320
 # Enough for a close-up of the smallest document in the real frames.

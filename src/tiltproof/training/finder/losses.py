@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from tiltproof.document.finder_views import CELL_PX
-from tiltproof.training.finder_networks import Locator, Outline, Outliner, Reader
+from tiltproof.training.finder.networks import Locator, Outline, Outliner, Reader
 
 # Neighbouring cells see the same letters, so a patch holds about this many independent opinions.
 CELLS_OF_EVIDENCE = 6

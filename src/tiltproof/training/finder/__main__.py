@@ -17,14 +17,13 @@ from tiltproof.arrays import Array
 from tiltproof.datasets.outlines import HELD_OUT_TYPES, data_root, read_phone_frames, read_sidtd
 from tiltproof.document.finder import MODELS
 from tiltproof.files import replacing
-from tiltproof.training import finder_examples as examples
-from tiltproof.training import finder_losses as losses
 from tiltproof.training.export import to_onnx
-from tiltproof.training.finder_cards import CARD_WH
-from tiltproof.training.finder_networks import Locator, Outliner, Reader
-from tiltproof.training.finder_stock import Stock, gather
+from tiltproof.training.finder import examples, losses
+from tiltproof.training.finder.cards import CARD_WH
+from tiltproof.training.finder.muon import Muon
+from tiltproof.training.finder.networks import Locator, Outliner, Reader
+from tiltproof.training.finder.stock import Stock, gather
 from tiltproof.training.loop import Losses, Schedule, fit
-from tiltproof.training.muon import Muon
 
 BATCH = 32
 SEED = 0

@@ -16,8 +16,8 @@ from tiltproof.document.finder_views import (
     standardised,
 )
 from tiltproof.simulate.strokes import fill, rectangle
-from tiltproof.training.finder_scenes import backdrop, cover, lay_document, paste, photograph, pick
-from tiltproof.training.finder_stock import Frame, Stock
+from tiltproof.training.finder.scenes import backdrop, cover, lay_document, paste, photograph, pick
+from tiltproof.training.finder.stock import Frame, Stock
 
 REAL_SHARE = 0.2
 DOCUMENT_SHARE = 0.85

@@ -11,7 +11,7 @@ from tiltproof.arrays import Array, Corners, Rgb
 from tiltproof.document.canvas import homography_between, outline, project
 from tiltproof.document.finder_views import UNIT_SQUARE, sides_px
 from tiltproof.simulate.strokes import fill, flat, mix, oval, random_colour, rectangle, skin_colour, stroke
-from tiltproof.training.finder_stock import Stock
+from tiltproof.training.finder.stock import Stock
 
 Item = TypeVar("Item")
 

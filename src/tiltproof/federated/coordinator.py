@@ -65,7 +65,11 @@ class Coordinator(Server):
         self._admit()
         weights = self._network.weights() if self._network else []
         for number in range(num_rounds + 1):
-            config: dict[str, Any] = {"round": number, "plan": self._plan.model_dump_json()}
+            config: dict[str, Any] = {
+                "round": number,
+                "rounds": num_rounds,
+                "plan": self._plan.model_dump_json(),
+            }
             order = FitIns(ndarrays_to_parameters(weights if number else []), config)
             answers = self._ask(lambda site, order=order: site.fit(order, timeout, 0))  # type: ignore[misc]
             if number:

@@ -39,7 +39,7 @@ class Site(NumPyClient):
             return [], 1, {}
         assert self._trainer
         self._network.take(parameters)
-        self._trainer.teach(self._network, self._examples, config["round"])
+        self._trainer.teach(self._network, self._examples, config["round"] - 1, config["rounds"])
         return self._network.weights(), len(self._examples.views), {}
 
     def evaluate(self, parameters: list[Array], config: dict[str, Any]) -> tuple[float, int, dict[str, Any]]:

@@ -33,6 +33,8 @@ class Schedule:
     report_every: int = 250
     title: str = ""  # starts each line of progress
     max_gradient_norm: float = 5.0
+    part: int = 0  # only this one of `parts` equal parts is run
+    parts: int = 1
 
     def rate_factor(self, step: int) -> float:
         done = (step + 0.5) / self.steps
@@ -60,8 +62,9 @@ def fit(
     peak_rates = [group["lr"] for optimiser in optimisers for group in optimiser.param_groups]
     first_step = _resume(checkpoint, network, optimisers) if checkpoint and checkpoint.exists() else 0
     history: dict[str, list[float]] = defaultdict(list)
-    started = time.monotonic()
-    for step in range(first_step, schedule.steps):
+    started, is_whole = time.monotonic(), schedule.parts == 1
+    length = schedule.steps // schedule.parts
+    for step in range(max(first_step, schedule.part * length), (schedule.part + 1) * length):
         rng = np.random.default_rng([schedule.seed, step])
         torch.manual_seed(int(rng.integers(2**62)))
         batch = [torch.from_numpy(array).to(device) for array in batches(rng)]
@@ -79,7 +82,7 @@ def fit(
         for name, term in terms.items():
             history[name].append(term.item())
         done = step + 1
-        if done % schedule.report_every == 0 or done == schedule.steps:
+        if is_whole and (done % schedule.report_every == 0 or done == schedule.steps):
             if checkpoint:
                 _save(checkpoint, done, network, optimisers)
             left_s = (time.monotonic() - started) / (done - first_step) * (schedule.steps - done)

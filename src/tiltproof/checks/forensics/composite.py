@@ -18,8 +18,8 @@ EDITED_PORTRAIT = Measure(
     "composite",
     "edited_portrait",
     "The portrait seems to have been stuck on, overlaid or blended in.",
-    floor=1,
-    resolution=1.1,
+    floor=0.3,
+    resolution=1.0,
 )
 EDITED_TEXT = Measure(
     "composite",

@@ -70,8 +70,8 @@ class DetectorTrainer:
         snapshots = [capture.views[self.name] for capture in captures]
         return Examples.of(snapshots, [capture.annotation for capture in captures], _input(network))
 
-    def teach(self, network: Network, examples: Examples, turn: int = 0) -> None:
-        """In place. A later `turn` carries on with other batches."""
+    def teach(self, network: Network, examples: Examples, turn: int = 0, turns: int = 1) -> None:
+        """In place. The training may be cut into `turns`, of which this is one."""
         recipe, aid_name = network.recipe, self.name.partition("+")[2]
         aid = _part(aid_name)(examples) if aid_name else None
         network.is_aided = bool(aid)
@@ -84,8 +84,9 @@ class DetectorTrainer:
         learners = nn.ModuleList([network, aid] if aid else [network])
         if parameters := [weights for weights in learners.parameters() if weights.requires_grad]:
             optimiser = torch.optim.AdamW(parameters, recipe.rate, weight_decay=0.02, fused=True)
+            steps = recipe.steps_for(len(examples.views))
             schedule = Schedule(
-                recipe.steps_for(len(examples.views)), self.settings.seed + turn, 0.05, title=f"{self.name}  "
+                steps * turns, self.settings.seed, 0.05, title=f"{self.name}  ", part=turn, parts=turns
             )
             fit(learners, [optimiser], lambda rng: network.batch(examples, rng), losses, schedule, None)
         network.finish(examples)

@@ -31,7 +31,7 @@ def federate(
         str | None, typer.Option(metavar="NAME", help="A detector to train. Else only enrol.")
     ] = None,
     rounds: Annotated[int, typer.Option(min=1)] = 20,
-    steps: Annotated[int, typer.Option(min=1, help="Of training, at each site in each round.")] = 25,
+    steps: Annotated[int, typer.Option(min=1, help="Of training, at each site in each round.")] = 9,
     timeout_s: Annotated[
         float, typer.Option("--timeout", min=1, help="Seconds that a site may take over a round.")
     ] = 3600,

@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from pydantic import JsonValue
 
 from tiltproof.arrays import Array
 from tiltproof.checks.forensics.face import face_view
 from tiltproof.checks.forensics.lettering import Lettering, UsualLettering
 from tiltproof.checks.forensics.networks import logits_of
-from tiltproof.checks.method import Finding, Measure, Remark, Scorer, State
+from tiltproof.checks.method import Doubt, Finding, Measure, Remark, Scorer, State
 from tiltproof.document.appearance import median_of, portrait_of
 from tiltproof.document.card import TrackedCard
+from tiltproof.document.quality import quality_of
 
 EDITED_PORTRAIT = Measure(
     "composite",
@@ -28,6 +30,7 @@ EDITED_TEXT = Measure(
     floor=2.5,
     resolution=0.5,
 )
+BLURRED = Doubt("blurred", "Let the camera focus: move back a little.", lambda m: m is EDITED_PORTRAIT)
 TOO_FEW = Remark(
     "too_few_enrolled",
     "This takes a profile enrolled from five or more captures with a portrait, or ten photos.",
@@ -39,6 +42,7 @@ UNLIKE = Remark(
 # A fifth fewer than are asked of the user, since each capture is tested without its fold.
 MIN_FACES, MIN_PHOTOS = 4, 8
 FACE_FRAMES = 7
+SOFT = 0.75  # blur doubles edges, as a second face does
 SAME_PLACE = 0.1  # of the document
 # Fine print looks different at another size, sharpness or compression. Both are logarithms.
 MARGINS = np.array([0.25, 0.15])
@@ -133,4 +137,6 @@ def _portrait(card: TrackedCard) -> Finding | None:
     frames = card.frames[:: -(-len(card.frames) // FACE_FRAMES)]
     face = median_of([face_view(frame, portrait) for frame in frames])
     logit = float(logits_of("portrait", np.array([face, face[:, ::-1]])).mean())
-    return Finding("composite", {EDITED_PORTRAIT.code: logit}, {"box": [round(side, 3) for side in portrait]})
+    is_soft = (card.view(quality_of).sharpness or 1) < SOFT
+    evidence: dict[str, JsonValue] = {"box": [round(side, 3) for side in portrait]}
+    return Finding("composite", {EDITED_PORTRAIT.code: logit}, evidence, doubt=BLURRED if is_soft else None)

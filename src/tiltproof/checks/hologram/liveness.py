@@ -42,7 +42,7 @@ FLAT_LIGHT = Doubt(
     "flat_light",
     "The light is too flat to show a hologram. Turn on the torch, and tilt again.",
     # All that flashes then is the fringe of a finger, which has few states.
-    lambda measure: measure.needs_flashes or measure is FEW_STATES,
+    lambda measure: measure.needs_flashes or measure is FEW_STATES or measure.check == "composite",
 )
 
 

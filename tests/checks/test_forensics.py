@@ -39,7 +39,7 @@ def test_a_genuine_photo_is_unverified_at_best(studio, of_photos, verifier):
 
 
 def test_composite_needs_a_profile(studio, of_photos):
-    photo = studio.photo("pasted_portrait")
+    photo = studio.photo("transparent_photo")
     assert "needs a profile" in Verifier().verify(photo).checks["composite"].note
     result = of_photos.verify(photo)
     assert (result.verdict, codes(result)) == ("attack", ["edited_portrait"])

@@ -53,7 +53,7 @@ def test_a_damaged_profile_is_named(studio, profile_path, tmp_path):
     (tmp_path / "cut.profile").write_bytes(profile_path.read_bytes()[:500])
     finished = run("verify", studio.scene(), "--profile", tmp_path / "cut.profile", "--json")
     assert (finished.returncode, finished.stdout) == (2, "")
-    assert "cut.profile is damaged" in finished.stderr
+    assert "profile 'cut' is damaged" in finished.stderr
 
 
 def test_a_limit_can_be_lowered(studio):

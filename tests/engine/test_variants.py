@@ -28,5 +28,5 @@ def test_video(species, verdict, variant, verifier, tmp_path):
 def test_photo(variant, verifier, tmp_path):
     camera = shot(short_side_px=480).camera()
     result = verifier.verify(PHOTO_VARIANTS[variant](camera.picture(0), tmp_path))
-    assert result.verdict == "unverified"
+    assert result.verdict == ("retry" if "grey" in variant else "unverified")
     assert np.abs(np.array(result.document.corners) - camera.corners_xy(0)).max() < 10

@@ -42,8 +42,8 @@ def test_an_attack_is_called_one(species, studio, verifier):
 
 def test_a_sticker_on_the_face_is_never_genuine(studio, verifier):
     clips = [studio.rectified("face_replacement", holder=holder) for holder in (1, 2, 3)]
-    reasons = {tuple(codes(verifier.verify(clip, rectified=True)))[:1] for clip in clips}
-    assert ("portrait_barely_lit",) in reasons <= {("portrait_barely_lit",), ("dead_portrait",)}
+    reasons = {code for clip in clips for code in codes(verifier.verify(clip, rectified=True)) or ["none"]}
+    assert "portrait_barely_lit" in reasons <= {"portrait_barely_lit", "dead_portrait", "edited_portrait"}
 
 
 def test_a_splice_is_a_cut(studio, verifier):

@@ -1,6 +1,5 @@
 """Any dataset, in whichever layout it has."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from tiltproof.datasets import photo_sets
@@ -29,7 +28,7 @@ def read_dataset(
     path: Path, *, splits: Path | None = None, frames_fps: float | None = None, rectified: bool = False
 ) -> list[Entry]:
     """The captures of a manifest or a folder. `frames_fps` and `rectified` state what a layout cannot."""
-    entries = [replace(e, source=e.source or str(path)) for e in _read_entries(path, frames_fps, rectified)]
+    entries = _read_entries(path, frames_fps, rectified)
     return entries if splits is None else with_folds(entries, read_splits(splits))
 
 

@@ -202,7 +202,7 @@ def _outer_limit(measure: Measure, scores: Sequence[Scores]) -> float:
     """A grey design is grey in every capture. One grey capture among coloured ones would blunt the check."""
     raw = [own[measure.code] for own in scores if measure.code in own]
     is_usually_clear = measure.is_robust and raw and np.nanmedian(raw) < measure.floor - measure.resolution
-    return measure.floor + measure.resolution if is_usually_clear else measure.ceiling
+    return measure.floor if is_usually_clear else measure.ceiling
 
 
 def _require_some(clips: Sequence[Observation], left_out: Sequence[LeftOut], from_artwork: bool) -> None:

@@ -143,7 +143,7 @@ class Profile:
         ) as error:
             cause = str(error).partition("\n")[0]
             raise TiltproofError(
-                "bad_profile", f"'{name}' is damaged, or is not a profile: {cause}."
+                "bad_profile", f"The profile '{name}' is damaged, or is not a profile: {cause}."
             ) from error
         return cls(states, header.calibration, header.enrolment, name=name)
 

@@ -66,7 +66,9 @@ def evaluate(
     if any(isinstance(m, Trainer) for m in methods) and min(enrol_clips, default=inf) < 2 * MIN_HELD_OUT:
         raise TiltproofError("usage", f"A trained method needs --enrol-clips of at least {2 * MIN_HELD_OUT}.")
 
-    given = labelled(entry for entries in datasets for entry in entries)
+    given = labelled(
+        replace(e, source=e.source or f"dataset-{n}") for n, listed in enumerate(datasets, 1) for e in listed
+    )
     entries = given if all(e.markup for e in given) else [replace(e, markup=None) for e in given]
     if shots and not leave_out:
         raise TiltproofError("usage", "--shots goes with --leave-out.")

@@ -11,7 +11,7 @@ DISPLAY = Measure(
     "screen",
     "screen_pattern",
     "The pixel grid of a display shows across the document.",
-    floor=0.3,
+    floor=0.5,
     resolution=0.5,
     is_robust=True,
 )

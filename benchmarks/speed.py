@@ -170,7 +170,7 @@ def enrolling(folder, profile):
 
 
 def batches(folder, profile):
-    for name, count in ((SMALL, 1), (USUAL, 200), (SMALL, 1000)):
+    for name, count in ((USUAL, 200), (SMALL, 1), (SMALL, 1000)):
         clips, output = copies(folder / name, count, folder / f"{count}x-{name}"), folder / "batch.parquet"
         output.unlink(missing_ok=True)
         verify_s, _ = command("verify", clips, "--profile", profile, "--jobs", 2, "--json")

@@ -13,6 +13,7 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -89,17 +90,19 @@ def verifying(folder, profile):
     verifier = Verifier(Profile.load(profile))
     with serving("--profiles", profile) as service:
         for name in (*CLIPS, LONG_CLIP, PHOTO):
-            path, runs = folder / name, 1 if name == LONG_CLIP else 3 if "4k" in name else 7
-            floor_s, warm_s, served_s = seconds(
-                lambda path=path: decode(path),
-                lambda path=path: verifier.verify(path),
-                lambda path=path: service.verify(path),
+            path, runs = folder / name, 1 if name == LONG_CLIP else 3 if "4k" in name else 5
+            arguments = "verify", path, "--profile", profile
+            floor_s, warm_s, served_s, cold_s = seconds(
+                partial(decode, path),
+                partial(verifier.verify, path),
+                partial(service.verify, path),
+                # Timed apart from its memory, whose sampling takes a share of the cores.
+                partial(subprocess.run, [sys.executable, "-m", "tiltproof", *arguments], capture_output=True),
                 runs=runs,
             )
             row("verify", name, "Python", warm_s, "", "decoding", floor_s)
             row("verify", name, "HTTP", served_s, "", "decoding", floor_s)
-            cold = sorted(command("verify", path, "--profile", profile) for _ in range(min(runs, 3)))
-            row("verify", name, "command", *cold[len(cold) // 2], "Python", warm_s)
+            row("verify", name, "command", cold_s, command(*arguments)[1], "Python", warm_s)
 
 
 def reporting(folder, profile):
@@ -192,8 +195,8 @@ def researching(folder, profile):
                     "libx264",
                     6,
                     {"preset": "superfast"},
-                    width=source.streams[0].width,
-                    height=source.streams[0].height,
+                    width=source.streams[0].codec_context.width,
+                    height=source.streams[0].codec_context.height,
                 )
                 for frame in source.decode():
                     target.mux(stream.encode(frame))

@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 import numpy as np
 
+from tiltproof.cores import share_cores
 from tiltproof.engine.observation import Input
 from tiltproof.engine.result import Reason
 from tiltproof.engine.verifier import Verifier
@@ -61,4 +62,5 @@ if __name__ == "__main__":
     # A supervisor may signal every process at once, while the service still has requests to drain.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     log_to_stderr()
+    share_cores()
     work(socket.socket(fileno=sys.stdin.fileno()))

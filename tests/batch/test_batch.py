@@ -15,6 +15,7 @@ from pyarrow import fs, parquet  # noqa: E402
 from servers import wait_until  # noqa: E402
 
 from tiltproof.batch.ledger import Ledger  # noqa: E402
+from tiltproof.errors import TiltproofError  # noqa: E402
 
 
 def essence(row):
@@ -59,6 +60,14 @@ def test_a_torn_journal_loses_only_its_last_row(tmp_path):
         "a",
         "c",
     ]
+
+
+def test_a_second_batch_is_refused_and_leaves_the_first_its_journal(tmp_path):
+    with Ledger.open(tmp_path / "out.jsonl") as ledger:
+        with pytest.raises(TiltproofError, match="Another batch"), Ledger.open(tmp_path / "out.jsonl"):
+            pass
+        ledger.add('{"source": "a", "run_key": "1"}')
+        assert json.loads((tmp_path / "out.jsonl.journal").read_text())["source"] == "a"
 
 
 @pytest.mark.parametrize("name", ["notes.jsonl", "clip.mp4"])

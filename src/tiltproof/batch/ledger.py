@@ -43,21 +43,22 @@ class Ledger:
     @classmethod
     @contextmanager
     def open(cls, path: Path) -> Iterator[Self]:
-        journal_path = path.with_name(f"{path.name}.journal")
         try:
-            with FileLock(path.with_name(f".{path.name}.lock"), timeout=0):
-                with journal_path.open("a+b") as journal:
-                    journal.seek(0)
-                    journal.truncate(
-                        sum(len(line) for line in journal if line.endswith(b"\n"))
-                    )  # a torn last row
-                    yield cls(path, journal)
-                journal_path.unlink()
+            lock = FileLock(path.with_name(f".{path.name}.lock")).acquire(timeout=0)
         except Timeout:
             raise TiltproofError("usage", f"Another batch is writing {path}.") from None
-        finally:
-            if journal_path.exists() and not journal_path.stat().st_size:
+        journal_path = path.with_name(f"{path.name}.journal")
+        with lock:
+            try:
+                with journal_path.open("a+b") as journal:
+                    journal.seek(0)
+                    whole_rows_size = sum(len(line) for line in journal if line.endswith(b"\n"))
+                    journal.truncate(whole_rows_size)
+                    yield cls(path, journal)
                 journal_path.unlink()
+            finally:
+                if journal_path.exists() and not journal_path.stat().st_size:
+                    journal_path.unlink()
 
     def rows(self) -> Iterator[Row]:
         """The output's, and then the journal's: for each source, the last one counts."""

@@ -1,9 +1,12 @@
-"""Opens ONNX networks."""
+"""Opens and runs ONNX networks."""
 
 import os
 from typing import Any
 
+import numpy as np
 import onnxruntime
+
+from tiltproof.arrays import Array
 
 
 def open_session(model: bytes) -> Any:
@@ -16,3 +19,8 @@ def open_session(model: bytes) -> Any:
     # A model may name files that hold its weights, and a profile must not make us read one.
     options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)
     return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], enable_fallback=False)
+
+
+def run_in_batches(session: Any, views: Array, size: int) -> Array:
+    batches = (views[start : start + size] for start in range(0, len(views), size))
+    return np.concatenate([session.run(None, {"views": batch})[0] for batch in batches])

@@ -190,9 +190,7 @@ def _without_outliers(
     kept, left_out = [], []
     for clip, raw in zip(clips, scores, strict=True):
         if failed := [measure for measure, limit in limits.items() if raw.get(measure.code, -np.inf) > limit]:
-            left_out.append(
-                LeftOut(source=clip.source, reason=Reason(code=failed[0].code, message=failed[0].message))
-            )
+            left_out.append(LeftOut(source=clip.source, reason=Reason.of(failed[0])))
         else:
             kept.append(clip)
     return kept, left_out

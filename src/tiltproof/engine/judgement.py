@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from tiltproof.checks.method import Doubt, Finding, Measure, Remark
+from tiltproof.checks.method import Finding, Measure
 from tiltproof.engine.calibration import Calibration
 from tiltproof.engine.flaws import Flaws
 from tiltproof.engine.result import Check, Reason, Verdict
@@ -39,7 +39,7 @@ def judge(
     raised = [*flaws.doubts, *(finding.doubt for finding in findings if finding.doubt)]
     certain = [m for m in failed if m.is_robust and not any(doubt.excuses(m) for doubt in raised)]
     doubts = [doubt for doubt in raised if all(map(doubt.excuses, failed))] * (not flaws.blocking)
-    excuses = flaws.blocking + flaws.excusing + [_reason(doubt) for doubt in doubts[:1]]
+    excuses = flaws.blocking + flaws.excusing + [Reason.of(doubt) for doubt in doubts[:1]]
     if flaws.blocking or (failed and excuses):
         # Only what a poor capture cannot have caused still counts.
         excused = {m.check for m in failed} - {m.check for m in certain}
@@ -52,20 +52,20 @@ def judge(
         }
         if not certain:
             return Judgement("retry", None, excuses, checks)
-        return Judgement("attack", squashed(max(kept.values())), [*map(_reason, certain)], checks)
+        return Judgement("attack", squashed(max(kept.values())), [*map(Reason.of, certain)], checks)
 
     checks = {name: _check(name, findings, excesses, None, unconfirmed) for name in names}
     score = squashed(max(excesses.values(), default=-calibration.threshold))
     if failed:
-        return Judgement("attack", score, [*map(_reason, failed)], checks)
+        return Judgement("attack", score, [*map(Reason.of, failed)], checks)
     unmeasured = [finding for finding in findings if not all(map(math.isfinite, finding.scores.values()))]
     if unconfirmed and not unmeasured:
         return Judgement("unverified", score, [unconfirmed], checks)
     if unmeasured or any(c.status == "not_run" for name, c in checks.items() if name not in OPTIONAL_CHECKS):
         return Judgement(
-            "retry", None, [_reason(f.note) for f in unmeasured if f.note] or [INCOMPLETE], checks
+            "retry", None, [Reason.of(f.note) for f in unmeasured if f.note] or [INCOMPLETE], checks
         )
-    notes = [_reason(finding.note) for finding in findings if finding.note and finding.check != "composite"]
+    notes = [Reason.of(finding.note) for finding in findings if finding.note and finding.check != "composite"]
     return Judgement("genuine", score, notes, checks)
 
 
@@ -108,7 +108,3 @@ def _check(
 def squashed(excess: float) -> float:
     """0 to 1, a half at the limit. Unlike a logistic, the arctangent never saturates into ties."""
     return 0.5 + math.atan(excess / 2) / math.pi
-
-
-def _reason(remark: Remark | Doubt | Measure) -> Reason:
-    return Reason(code=remark.code, message=remark.message)

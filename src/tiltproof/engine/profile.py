@@ -52,7 +52,7 @@ class LeftOut(Frozen):
 
     @classmethod
     def unreadable(cls, source: str, error: TiltproofError) -> "LeftOut":
-        return cls(source=source, reason=Reason(code=error.code, message=error.message))
+        return cls(source=source, reason=Reason.of(error))
 
 
 class _Layout(Frozen):

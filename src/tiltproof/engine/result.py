@@ -1,6 +1,6 @@
 """The one result type of Python, the command line and HTTP."""
 
-from typing import Literal
+from typing import Literal, Protocol, Self
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
@@ -13,9 +13,23 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
+class Cause(Protocol):
+    """An error, a failed measure, a doubt or a remark."""
+
+    @property
+    def code(self) -> str: ...
+
+    @property
+    def message(self) -> str: ...
+
+
 class Reason(Frozen):
     code: str
     message: str
+
+    @classmethod
+    def of(cls, cause: Cause) -> Self:
+        return cls(code=cause.code, message=cause.message)
 
 
 class Check(Frozen):

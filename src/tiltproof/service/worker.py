@@ -47,7 +47,7 @@ def judge(verifier: Verifier, job: Job, capture: BinaryIO, limits: Limits) -> Ou
         capture.seek(0)
         examination = verifier.examine(Input(capture, rectified=job.rectified), job.challenge)
     except TiltproofError as error:
-        return Outcome(error=Reason(code=error.code, message=error.message))
+        return Outcome(error=Reason.of(error))
     result = examination.result.model_copy(update={"source": job.source})
     outcome = Outcome(result=result)
     if job.wants_report:

@@ -4,18 +4,15 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, Literal
 
-import numpy as np
-
 from tiltproof.arrays import Array
-from tiltproof.onnx_sessions import open_session
+from tiltproof.onnx_sessions import open_session, run_in_batches
 
 Name = Literal["texture", "portrait"]
 BATCH = 4  # more would not fit the cache, and takes twice as long
 
 
 def logits_of(name: Name, views: Array) -> Array:
-    parts = (views[start : start + BATCH] for start in range(0, len(views), BATCH))
-    return np.concatenate([_session(name).run(None, {"views": part})[0] for part in parts])
+    return run_in_batches(_session(name), views, BATCH)
 
 
 @cache

@@ -14,7 +14,7 @@ RIM = 0.12  # of the card's size
 
 def bezel_sides(card: TrackedCard) -> int:
     """On how many sides a long straight edge parts the picture from something dark and plain."""
-    grey, corners_xy = _miniature(card)
+    grey, corners_xy = card.view(_miniature)
     plain = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) < 14
     dark = (grey < DARK_SHARE * np.quantile(grey, 0.9)).astype(np.uint8)
     edges = cv2.dilate(dark & plain, np.ones((5, 5), np.uint8)) * (cv2.Canny(255 * dark, 100, 200) > 0)
@@ -40,7 +40,7 @@ def is_on_a_sheet(card: TrackedCard) -> bool:
     """Whether blank paper, no darker than the card, goes on all round it."""
     if not card.scene:
         return False
-    grey, corners_xy = _miniature(card)
+    grey, corners_xy = card.view(_miniature)
     zones = np.zeros_like(grey)
     for zone, growth in enumerate((1 + 2 * RIM, 1.02, 0.95), 1):
         cv2.fillConvexPoly(zones, _grown(corners_xy, growth), (zone,))

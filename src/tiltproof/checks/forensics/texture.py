@@ -1,6 +1,7 @@
 """Where on and round the card a display's grid or a halftone shows, in the sharpest frames."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -23,21 +24,21 @@ LOWEST_CYCLES = 4  # across a tile
 @dataclass(frozen=True)
 class Tile:
     still: Still
-    place: Array  # its centre, as fractions of the document
     to_picture: Array  # a homography from its own pixels
     rgb: Rgb
 
     @classmethod
     def cut(cls, still: Still, place: Array, shrink: int) -> "Tile":
+        """`place` is its centre, as fractions of the document."""
         centre_xy = project(still.homography, place * (WIDTH, HEIGHT))[0]
         side, (height, width) = SIDE * shrink, still.picture.shape[:2]
         # On the grid of a JPEG's blocks, as the network saw them in training.
         left, top = np.clip(centre_xy - side / 2, 0, (width - side, height - side)).astype(int) // 8 * 8
         rgb = still.picture[top : top + side, left : left + side]
         to_picture = np.array([[shrink, 0, left], [0, shrink, top], [0, 0, 1]], float)
-        return cls(still, place, to_picture, rgb if shrink == 1 else halve(rgb))
+        return cls(still, to_picture, rgb if shrink == 1 else halve(rgb))
 
-    @property
+    @cached_property
     def peak(self) -> tuple[int, int]:
         """The row and column of the wave that stands furthest above those round it."""
         level = cv2.GaussianBlur(spectrum_of(self.rgb).astype(np.float32), (3, 3), 0)

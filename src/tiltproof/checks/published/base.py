@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -12,7 +12,7 @@ from tiltproof.arrays import Array, Box
 from tiltproof.checks.method import Finding, Measure, Scorer, State
 from tiltproof.checks.published.film import Film, film_of
 from tiltproof.document.card import TrackedCard
-from tiltproof.onnx_sessions import open_session
+from tiltproof.onnx_sessions import open_session, run_in_batches
 
 BATCH = 16  # views at a time, which bounds memory
 
@@ -53,9 +53,7 @@ class Published(Scorer):
         return [Finding(self.name, {self.measures[0].code: raw}, evidence)]
 
     def run(self, network: str, views: Array) -> Array:
-        session: Any = _session(self.networks[network])
-        batches = (views[start : start + BATCH] for start in range(0, len(views), BATCH))
-        return np.concatenate([session.run(None, {"views": batch})[0] for batch in batches])
+        return run_in_batches(_session(self.networks[network]), views, BATCH)
 
     def state(self) -> State:
         settings = {"region": self.region, "side_px": self.side_px, "numbers": self.numbers}

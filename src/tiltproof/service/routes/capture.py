@@ -119,7 +119,7 @@ async def _settled(session_id: str, attempt_id: str, recording: IO[bytes], servi
     except TiltproofError as error:
         if (await run_in_threadpool(service.store.change, session_id, lambda s: s.release(attempt_id)))[1]:
             raise
-        outcome = Outcome(error=Reason(code=error.code, message=error.message))
+        outcome = Outcome(error=Reason.of(error))
     kept = {f"{side.name}.html": outcome.report, f"{side.name}.jpg": outcome.picture}
     return await run_in_threadpool(
         service.store.change_with_files,

@@ -97,9 +97,9 @@ def fine_detail(views: Tensor) -> Tensor:
     return torch.tanh((pictures - functional.avg_pool2d(pictures, 5, 1, 2, count_include_pad=False)) / 8)
 
 
-def patch_encoder(channels: int = 3) -> nn.Sequential:
+def patch_encoder() -> nn.Sequential:
     return nn.Sequential(
-        convolution(channels, 12), halvings(12, 24, 48, WIDTH), nn.AdaptiveAvgPool2d(1), nn.Flatten()
+        convolution(3, 12), halvings(12, 24, 48, WIDTH), nn.AdaptiveAvgPool2d(1), nn.Flatten()
     )
 
 

@@ -30,12 +30,9 @@ class Prototypes(Network):
     def losses(self, views: Tensor, kinds: Tensor, *more: Tensor) -> Terms:
         """An episode: every other patch sets the centres, and the rest are judged by them."""
         embedded = self._embedded(views)
-        self.centres = _centres(embedded[::2], kinds[::2]).detach()
-        return {
-            "loss": attack_loss(
-                _nearer_the_attacks(embedded[1::2], _centres(embedded[::2], kinds[::2])), kinds[1::2]
-            )
-        }
+        centres = _centres(embedded[::2], kinds[::2])
+        self.centres = centres.detach()
+        return {"loss": attack_loss(_nearer_the_attacks(embedded[1::2], centres), kinds[1::2])}
 
     def finish(self, examples: Examples) -> None:
         has_both = len(set(examples.kinds[examples.is_support] > Kind.GENUINE)) == 2

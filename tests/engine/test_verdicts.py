@@ -2,6 +2,7 @@ import io
 import socket
 
 import numpy as np
+import phone_files
 import pytest
 from PIL import Image
 from studio import codes, shot
@@ -48,6 +49,15 @@ def test_a_sticker_on_the_face_is_never_genuine(studio, verifier):
 
 def test_a_splice_is_a_cut(studio, verifier):
     assert "cut" in codes(verifier.verify(studio.scene("spliced", fps=15)))
+
+
+@pytest.mark.parametrize(("species", "reasons"), [("genuine", []), ("spliced", ["cut"])])
+def test_frames_that_were_held_up_are_no_cut_and_hide_none_elsewhere(species, reasons, verifier, tmp_path):
+    pictures = list(shot(species).camera().film(15))
+    times_s = np.arange(len(pictures)) / 15
+    for start in (6, 64):
+        times_s[start : start + 5] = times_s[start + 4] + 0.002 * np.arange(5)
+    assert codes(verifier.verify(phone_files.write_video(pictures, 15, tmp_path, times=times_s))) == reasons
 
 
 def test_a_long_clip_does_not_hide_a_swap(verifier, tmp_path):

@@ -35,6 +35,7 @@ HALF_REPEATED = 0.2  # of the moving frames
 
 FACE_FRAMES = 3  # another portrait stays put; a flash or a shadow does not
 SLOW_FRAME_S = 0.11  # with frames further apart, a jerk of the hand can look like a cut
+CATCH_UP_FRAMES = 2
 LURCH_DEG = 3
 MAX_TILT_STEP = 4.5  # a flick of the wrist steps as far as a cut, but the picture does not jump
 LOOP_PROBES = 48
@@ -164,7 +165,9 @@ def _largest_jump(pictures: Array, card: TrackedCard) -> tuple[float, float]:
     steps = changes[fresh] / np.clip(waits_s / usual_s, 1, 15)
     reach = max(2, round(0.3 / usual_s))
     around = np.delete(sliding_window_view(np.pad(steps, reach), 2 * reach + 1), reach, axis=1).max(axis=1)
-    jumps = steps / (around + 0.25) * _lurch(card, times_s[1:])
+    # Frames that were held up arrive in a bunch, so the picture may catch up just after the long wait.
+    longest_s = sliding_window_view(np.pad(waits_s, (CATCH_UP_FRAMES, 0)), CATCH_UP_FRAMES + 1).max(axis=1)
+    jumps = changes[fresh] / np.clip(longest_s / usual_s, 1, 15) / (around + 0.25) * _lurch(card, times_s[1:])
     if usual_s > SLOW_FRAME_S:
         jumps /= 1.5
     else:

@@ -1,5 +1,6 @@
 """The pages in Chromium, with a simulated clip as its camera. TILTPROOF_SCREENSHOTS=DIR keeps pictures."""
 
+import json
 import os
 import shutil
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ PHONE, DESKTOP = {"width": 360, "height": 640}, {"width": 1280, "height": 800}
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-gpu"]
 FPS = 12
 LEAD_S = 4  # of the camera's file, before the holder begins to follow
+SPARE_S = 6  # of its last frame: Chromium loops the file, which is a cut, and a busy machine stops late
 LONG_MS = 90_000
 
 
@@ -38,7 +40,9 @@ def camera(tmp_path):
         with path.open("wb") as file:
             file.write(b"YUV4MPEG2 W%d H%d F%d:1 Ip A1:1 C420jpeg\n" % (*planned.camera().size_wh, FPS))
             for picture in planned.camera().film(FPS):
-                file.write(b"FRAME\n" + cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420).tobytes())
+                frame = b"FRAME\n" + cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420).tobytes()
+                file.write(frame)
+            file.write(frame * SPARE_S * FPS)
         return ["--use-fake-ui-for-media-stream", f"--use-file-for-fake-video-capture={path}"]
 
     yield film
@@ -67,10 +71,21 @@ def look(page, name):
 
 
 def record(page, lead_s=LEAD_S):
+    """The file cannot wait for the prompts, so they are fetched early and held until `lead_s` into it."""
     page.get_by_role("button", name="Open the camera").click()
     page.locator("video").evaluate(
-        """async (video, until) => {
-            while (video.currentTime < until) await new Promise((resolve) => setTimeout(resolve, 20));
+        """async (video, lead) => {
+            const reached = async (time) => {
+                while (video.currentTime < time) await new Promise((resolve) => setTimeout(resolve, 20));
+            };
+            const { send } = XMLHttpRequest.prototype;
+            XMLHttpRequest.prototype.send = function (body) {
+                XMLHttpRequest.prototype.send = send;
+                const answered = this.onloadend;
+                this.onloadend = () => reached(lead).then(answered);
+                this.send(body);
+            };
+            await reached(0.5);
             document.getElementById("start").click();
         }""",
         lead_s,
@@ -79,6 +94,12 @@ def record(page, lead_s=LEAD_S):
 
 def expect_heading(page, text):
     expect(page.get_by_role("heading", name=text)).to_be_focused(timeout=LONG_MS)
+
+
+def expect_outcome(session, verdict, challenge):
+    result = session["sides"]["front"]["result"]
+    found = session["verdict"], result["checks"]["challenge"]["status"]
+    assert found == (verdict, challenge), json.dumps([result["reasons"], result["checks"]])
 
 
 @pytest.mark.parametrize(("species", "verdict"), [("genuine", "genuine"), ("copy_without_holo", "attack")])
@@ -97,11 +118,7 @@ def test_a_card_that_follows_the_prompts_gets_its_verdict(species, verdict, serv
         expect(page.get_by_role("link", name="Continue")).to_have_attribute(
             "href", "https://bank.example/next"
         )
-    read = service.read(session)
-    assert (read["verdict"], read["sides"]["front"]["result"]["checks"]["challenge"]["status"]) == (
-        verdict,
-        "pass",
-    )
+    expect_outcome(service.read(session), verdict, challenge="pass")
 
 
 def test_a_genuine_recording_that_ignores_the_prompts_is_not_genuine(service, camera):
@@ -109,11 +126,7 @@ def test_a_genuine_recording_that_ignores_the_prompts_is_not_genuine(service, ca
     with browsing(service, session["link"], camera(duration_s=16)) as page:
         record(page, 0.5)
         expect_heading(page, "We could not use your videos")
-    read = service.read(session)
-    assert (read["verdict"], read["sides"]["front"]["result"]["checks"]["challenge"]["status"]) == (
-        "retry",
-        "fail",
-    )
+    expect_outcome(service.read(session), "retry", challenge="fail")
 
 
 def test_a_still_card_gets_advice(service, camera):

@@ -45,7 +45,7 @@ def test_each_challenge_is_new():
 def test_most_sloppy_attempts_pass():
     assert (
         np.mean([response(Follower(KNOWN, seed, sloppy=True), KNOWN).is_followed for seed in range(100)])
-        > 0.7
+        > 0.8
     )
 
 

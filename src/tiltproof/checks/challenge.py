@@ -30,6 +30,7 @@ LAGS_S = np.arange(0.3, 1.35, 0.1)  # from a prompt to the middle of the movemen
 TURNING_S = 0.25  # on each side of that middle
 MIN_SWING_DEG = 3
 MIN_REACH = 0.25  # of the holder's own swing
+REREADINGS = 3
 
 
 class Move(BaseModel):
@@ -108,12 +109,25 @@ def read_edges(times_s: Array, away_deg: Array, schedule_s: Array) -> list[Edge 
     shown = ~np.isnan(held_deg[:, 0])
     if not shown.any():
         return [None] * len(held_deg)
-    # Nobody holds a card square to the camera, or tilts it as far one way as the other.
-    low_deg, high_deg = held_deg[shown].min(axis=0), held_deg[shown].max(axis=0)
-    reach = (held_deg - (low_deg + high_deg) / 2) / np.maximum((high_deg - low_deg) / 2, 1e-6)
-    reach *= high_deg - low_deg > 2 * MIN_SWING_DEG
-    by_edge = np.nan_to_num(reach) @ np.transpose(list(OUTWARDS.values()))
+    by_edge = np.zeros((len(held_deg), len(OUTWARDS)))
+    by_edge[shown] = _reach(held_deg[shown])
     return [list(OUTWARDS)[row.argmax()] if row.max() > MIN_REACH else None for row in by_edge]
+
+
+def _reach(held_deg: Array) -> Array:
+    """How far each pose goes towards each edge, as a share of the holder's own swing."""
+    outwards = np.array(list(OUTWARDS.values()))
+    # Nobody holds a card square to the camera, or tilts it as far one way as the other.
+    swing_deg = np.ptp(held_deg, axis=0) / 2
+    per_deg = (swing_deg > MIN_SWING_DEG) / np.sqrt(swing_deg * swing_deg.mean() + 1e-6)
+    from_rest_deg = held_deg - held_deg.min(axis=0) - swing_deg
+    # The extremes give only a first guess at the resting pose. Once read, every pose tells of it.
+    for _ in range(REREADINGS):
+        read = outwards[(from_rest_deg * per_deg @ outwards.T).argmax(axis=1)]
+        usual_deg = (from_rest_deg * read).sum(axis=1).mean()
+        from_rest_deg -= (from_rest_deg - usual_deg * read).mean(axis=0)
+    reach: Array = from_rest_deg * per_deg @ outwards.T
+    return reach
 
 
 def _held(times_s: Array, away_deg: Array, turns_s: Array) -> Array:

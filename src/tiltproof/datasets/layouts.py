@@ -42,7 +42,5 @@ def _read_entries(path: Path, frames_fps: float | None, rectified: bool) -> list
                 return entries
     except OSError as error:
         raise TiltproofError("unreadable", f"{error.filename} cannot be read: {error.strerror}.") from None
-    except (KeyError, ValueError) as error:
-        raise TiltproofError("unreadable", f"An annotation in {path} is damaged: {error!r}.") from None
     known = "; ".join([MANIFEST_NAME, *LAYOUTS])
     raise TiltproofError("unknown_layout", f"{path} holds no captures in a known layout: {known}.")

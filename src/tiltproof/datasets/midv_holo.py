@@ -1,6 +1,5 @@
 """MIDV-Holo and MIDV-DynAttack: `<tree>/origins/<kind>/<clip>` and `<tree>/fraud/<species>/<kind>/<clip>`."""
 
-import json
 import logging
 import os
 import re
@@ -12,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from tiltproof.arrays import Corners
+from tiltproof.datasets.annotations import annotation
 from tiltproof.datasets.labels import means_attack
 from tiltproof.datasets.manifest import Entry
 from tiltproof.datasets.species import DYNATTACK_SPECIES, GROUP_OF
@@ -102,13 +102,11 @@ def read_corners(entry: Entry) -> list[Corners | None]:
 
 
 def _read_quad(path: Path) -> Corners | None:
-    try:
-        templates = json.loads(path.read_bytes())["document"]["templates"].values()
-        quads = [np.array(template["template_quad"], float).reshape(4, 2) for template in templates]
-    except FileNotFoundError:
+    if not path.exists():
         return None
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
-        raise TiltproofError("bad_markup", f"{path} holds no 'template_quad' of four corners.") from None
+    with annotation(path) as markup:
+        templates = markup["document"]["templates"].values()
+        quads = [np.array(template["template_quad"], float).reshape(4, 2) for template in templates]
     return quads[0] if quads else None
 
 

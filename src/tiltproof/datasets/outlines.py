@@ -1,20 +1,20 @@
 """Real pictures of documents with their publishers' outlines: MIDV-500, DLC-2021 and SIDTD."""
 
-import json
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from tiltproof.arrays import Box, Corners, Rgb
-from tiltproof.datasets.via import read_via
+from tiltproof.datasets.annotations import annotation, read_via
 from tiltproof.errors import TiltproofError
+from tiltproof.media import read_photo
 from tiltproof.simulate.motion import Recording
 
 DLC_FPS = 10
+DLC_PICTURES = "images/*/*/[!.]*.jpg"
 
 # Designs that the shipped networks never saw. MIDV-500's 22 and DLC-2021's est_id are one design.
 HELD_OUT_TYPES = frozenset({"04", "22", "41", "est_id", "lva_passport"})
@@ -50,8 +50,7 @@ class OutlinedFrame:
     corners_xy: Corners
 
     def load(self) -> Rgb:
-        with Image.open(self.path) as picture:
-            return np.asarray(picture.convert("RGB"))
+        return read_photo(self.path)
 
 
 def data_root() -> Path:
@@ -64,23 +63,24 @@ def read_phone_frames(root: Path) -> list[OutlinedFrame]:
 
 def read_midv_500(folder: Path) -> Iterator[OutlinedFrame]:
     """An excerpt: `images/<type number>_<n>.jpg`, with all corners in `quads.json`."""
-    for name, quad in sorted(json.loads((folder / "quads.json").read_bytes()).items()):
-        yield OutlinedFrame(folder / "images" / name, "midv-500", name.split("_")[0], np.array(quad, float))
+    with annotation(folder / "quads.json") as quads:
+        corners = {name: np.array(quads[name], float) for name in sorted(quads)}
+    for name, corners_xy in corners.items():
+        yield OutlinedFrame(folder / "images" / name, "midv-500", name.split("_")[0], corners_xy)
 
 
 def read_dlc_2021(folder: Path) -> Iterator[OutlinedFrame]:
-    for path in sorted(folder.glob("images/*/*/*.jpg")):
+    for path in sorted(folder.glob(DLC_PICTURES)):
         document_type = path.parts[-3]
         yield OutlinedFrame(path, "dlc-2021", document_type, _dlc_corners(path.parent)[path.name])
 
 
 def read_hand_motion(folder: Path) -> list[Recording]:
-    """The motion of each DLC-2021 clip that has its annotation and at least one picture."""
+    """The motion of each DLC-2021 clip. One picture of it must be there, to give its size."""
     recordings = []
-    for clip, path in {path.parent: path for path in sorted(folder.glob("images/*/*/*.jpg"))}.items():
-        with Image.open(path) as picture:
-            corners = list(_dlc_corners(clip).values())
-            recordings.append(Recording.of("/".join(clip.parts[-2:]), corners, picture.size, DLC_FPS))
+    for clip, path in {path.parent: path for path in sorted(folder.glob(DLC_PICTURES))}.items():
+        corners = list(_dlc_corners(clip).values())
+        recordings.append(Recording.of("/".join(clip.parts[-2:]), corners, _size_wh(path), DLC_FPS))
     if not recordings:
         raise TiltproofError("unknown_layout", f"{folder} holds no DLC-2021 'images' and 'annotations'.")
     return recordings
@@ -88,10 +88,14 @@ def read_hand_motion(folder: Path) -> list[Recording]:
 
 def read_sidtd(folder: Path) -> Iterator[OutlinedFrame]:
     """The untouched templates, each of which fills its picture."""
-    for path in sorted(folder.glob("templates/Images/reals/*.jpg")):
-        with Image.open(path) as picture:
-            corners_xy = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * picture.size - 0.5
+    for path in sorted(folder.glob("templates/Images/reals/[!.]*.jpg")):
+        corners_xy = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * _size_wh(path) - 0.5
         yield OutlinedFrame(path, "sidtd", path.stem.rpartition("_")[0], corners_xy)
+
+
+def _size_wh(path: Path) -> tuple[int, int]:
+    height, width, _ = read_photo(path).shape
+    return width, height
 
 
 def _dlc_corners(clip: Path) -> dict[str, Corners]:

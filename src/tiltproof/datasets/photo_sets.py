@@ -1,6 +1,5 @@
 """The public photo datasets, as they are published. Each reader gives no entries for another layout."""
 
-import json
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -10,15 +9,14 @@ from typing import Any
 from PIL import Image
 
 from tiltproof.arrays import Box
+from tiltproof.datasets.annotations import annotation, read_via, rectangle_of
 from tiltproof.datasets.manifest import Entry
-from tiltproof.datasets.via import read_via, rectangle_of
-from tiltproof.media.folders import find_pictures
+from tiltproof.media.folders import SYSTEM_NAMES, find_pictures
 
 DLC_SPECIES = {"or": None, "cc": "colour_copy", "cg": "grey_copy", "re": "screen"}
 
 
 def read_dlc(folder: Path, *, frames_fps: float | None = None, rectified: bool = False) -> list[Entry]:
-    clips = (path for depth in ("", "*/") for path in sorted(folder.glob(f"{depth}images/*/[0-9][0-9].*")))
     return [
         Entry(
             capture,
@@ -28,7 +26,7 @@ def read_dlc(folder: Path, *, frames_fps: float | None = None, rectified: bool =
             clip.parent.name,
             frames_fps=frames_fps,
         )
-        for clip in clips
+        for clip in _matching(folder, "images/*/[0-9][0-9].*", "*/images/*/[0-9][0-9].*")
         if (found := re.fullmatch(rf"(\d\d)\.({'|'.join(DLC_SPECIES)})\d+", clip.name))
         for species in [DLC_SPECIES[found[2]]]
         for capture in _captures(clip, frames_fps)
@@ -37,11 +35,11 @@ def read_dlc(folder: Path, *, frames_fps: float | None = None, rectified: bool =
 
 def read_midv_500(folder: Path, *, frames_fps: float | None = None, rectified: bool = False) -> list[Entry]:
     """MIDV-2019 too. Each type is one specimen, and nothing is an attack."""
-    types = (path.parent for path in sorted([*folder.glob("*/ground_truth"), *folder.glob("ground_truth")]))
+    types = (path.parent for path in _matching(folder, "ground_truth", "*/ground_truth"))
     return [
         Entry(capture, False, None, kind.name, kind.name, frames_fps=frames_fps, condition=clip.name)
         for kind in types
-        for clip in sorted(kind.glob("images/[A-Z][A-Z]"))
+        for clip in _matching(kind, "images/[A-Z][A-Z]")
         for capture in _captures(clip, frames_fps)
     ]
 
@@ -57,7 +55,7 @@ def read_midv_2020(folder: Path, *, frames_fps: float | None = None, rectified: 
             frames_fps=frames_fps if item.is_dir() else None,
             rectified=rectified,
         )
-        for item in sorted(folder.glob("images/*/[0-9][0-9]*"))
+        for item in _matching(folder, "images/*/[0-9][0-9]*")
         if len(item.stem) == 2 and (folder / "annotations").is_dir()
         for capture in (_captures(item, frames_fps) if item.is_dir() else [item])
     ]
@@ -68,22 +66,22 @@ def read_sidtd(folder: Path, *, frames_fps: float | None = None, rectified: bool
     root = folder / "templates" if (folder / "templates").is_dir() else folder
     entries = [
         Entry(path, False, None, path.stem, path.stem.rpartition("_")[0], rectified=True)
-        for path in sorted(root.glob("Images/reals/*_[0-9][0-9].jpg"))
+        for path in _matching(root, "Images/reals/*_[0-9][0-9].jpg")
     ]
     fields_of = cache(lambda kind: read_via(root / "Annotations/reals" / f"{kind}.json"))
-    for path in sorted(root.glob("Images/fakes/*_fake_*.jpg")):
-        made = json.loads((root / "Annotations/fakes" / f"{path.stem}.json").read_bytes())
-        holder = Path(made["src"]).stem
-        kind, _, number = holder.rpartition("_")
-        shape = fields_of(kind).get(f"{number}.jpg", {}).get(made["field"])
-        box = _as_fractions(path, rectangle_of(shape)) if shape else None
-        entries.append(Entry(path, True, made["ctype"].lower(), holder, kind, rectified=True, edited=box))
+    for path in _matching(root, "Images/fakes/*_fake_*.jpg"):
+        with annotation(root / "Annotations/fakes" / f"{path.stem}.json") as made:
+            holder, species = Path(made["src"]).stem, made["ctype"].lower()
+            kind, _, number = holder.rpartition("_")
+            shape = fields_of(kind).get(f"{number}.jpg", {}).get(made["field"])
+            box = _as_fractions(path, rectangle_of(shape)) if shape else None
+        entries.append(Entry(path, True, species, holder, kind, rectified=True, edited=box))
     return entries
 
 
 def read_fantasyid(folder: Path, *, frames_fps: float | None = None, rectified: bool = False) -> list[Entry]:
     """Its designs are too many and too small to enrol one by one, so they count as one type."""
-    if not any(folder.glob("*/bonafide")):
+    if not _matching(folder, "*/bonafide"):
         return []
     return [
         Entry(
@@ -97,53 +95,73 @@ def read_fantasyid(folder: Path, *, frames_fps: float | None = None, rectified: 
             edited=_altered(path) if is_attack and rectified else None,
         )
         for pattern, is_attack in (("*/bonafide/*/*-*.jpg", False), ("*/attack/*/*/*-*.jpg", True))
-        for path in sorted(folder.glob(pattern))
+        for path in _matching(folder, pattern)
     ]
 
 
 def read_idnet(folder: Path, *, frames_fps: float | None = None, rectified: bool = False) -> list[Entry]:
-    places = (path.parent for depth in ("", "*/", "*/*/") for path in sorted(folder.glob(f"{depth}positive")))
-    return [entry for place in places if any(place.glob("fraud[1-6]_*")) for entry in _idnet_design(place)]
+    return [
+        entry
+        for genuine in _matching(folder, "positive", "*/positive", "*/*/positive")
+        if (frauds := _matching(genuine.parent, "fraud[1-6]_*"))
+        for part in (genuine, *frauds)
+        for entry in _idnet_part(part)
+    ]
 
 
-def _idnet_design(place: Path) -> Iterator[Entry]:
-    for part in [place / "positive", *sorted(place.glob("fraud[1-6]_*"))]:
-        species = part.name.partition("_")[2] or None
-        made = {
-            Path(name).stem: record
-            for file in place.glob(f"meta/**/*_{species}.json")
-            for name, record in json.loads(file.read_bytes()).items()
-        }
-        for path in find_pictures(part):
-            holder = f"{place.name}/{path.stem.partition('_fake_')[0]}"
-            box = _idnet_box(made.get(path.stem, {}))
-            edited = _as_fractions(path, box) if box else None
-            yield Entry(path, bool(species), species, holder, place.name, rectified=True, edited=edited)
+def _idnet_part(part: Path) -> Iterator[Entry]:
+    design, species = part.parent.name, part.name.partition("_")[2] or None
+    boxes: dict[str, Box | None] = {}
+    for file in _matching(part.parent, f"meta/**/*_{species}.json"):
+        with annotation(file) as records:
+            boxes |= {Path(name).stem: _idnet_box(record) for name, record in records.items()}
+    for path in find_pictures(part):
+        holder = f"{design}/{path.stem.partition('_fake_')[0]}"
+        edited = _as_fractions(path, box) if (box := boxes.get(path.stem)) else None
+        yield Entry(path, bool(species), species, holder, design, rectified=True, edited=edited)
 
 
 def _idnet_box(record: dict[str, Any]) -> Box | None:
     changed = record.get("des") or record.get("src") or {}
-    box: Box | None = changed.get("bbox") or changed.get("region", {}).get("bbox")
-    return box
+    if not (box := changed.get("bbox") or changed.get("region", {}).get("bbox")):
+        return None
+    left, top, right, bottom = map(float, box)
+    return left, top, right, bottom
 
 
 def _altered(path: Path) -> Box | None:
     """The largest altered region. It is in the picture's frame, and so of use only if that is the card."""
-    note = path.with_suffix(".json")
-    regions = json.loads(note.read_bytes()).get("regions", []) if note.exists() else []
-    boxes = [
-        rectangle_of(region["shape_attributes"])
-        for region in regions
-        if region.get("region_attributes", {}).get("region_provenance") == "altered"
-    ]
-    return _as_fractions(path, max(boxes, key=lambda b: (b[2] - b[0]) * (b[3] - b[1]))) if boxes else None
+    if not path.with_suffix(".json").exists():
+        return None
+    with annotation(path.with_suffix(".json")) as note:
+        boxes = [
+            rectangle_of(region["shape_attributes"])
+            for region in note.get("regions", [])
+            if region.get("region_attributes", {}).get("region_provenance") == "altered"
+        ]
+        largest = max(boxes, key=lambda box: (box[2] - box[0]) * (box[3] - box[1]), default=None)
+    return _as_fractions(path, largest) if largest else None
 
 
-def _as_fractions(path: Path, box_px: Box) -> Box:
-    with Image.open(path) as picture:
-        width, height = picture.size
+def _as_fractions(path: Path, box_px: Box) -> Box | None:
+    """None for a damaged picture, which gets its error when it is judged."""
+    try:
+        with Image.open(path) as header:  # decoding each picture only to list a dataset would take hours
+            width, height = header.size
+    except (OSError, Image.DecompressionBombError):
+        return None
     left, top, right, bottom = box_px
     return left / width, top / height, right / width, bottom / height
+
+
+def _matching(folder: Path, *patterns: str) -> list[Path]:
+    """Unlike a shell's, Python's `*` matches hidden files, such as the `._` twins that a Mac leaves."""
+    return [
+        path
+        for pattern in patterns
+        for path in sorted(folder.glob(pattern))
+        if not any(re.fullmatch(SYSTEM_NAMES, part.lower()) for part in path.relative_to(folder).parts)
+    ]
 
 
 def _captures(clip: Path, frames_fps: float | None) -> list[Path]:

@@ -43,9 +43,7 @@ class Plan:
     seed: int = 0
     designs: int = 1
     enrol: int = 10
-    enrol_copies: int = (
-        0  # of each Vanilla species, or for photos of every one, for the methods that learn from attacks
-    )
+    enrol_copies: int = 0  # attacks to learn from: of each Vanilla species, or for photos of every one
     genuine: int = 10
     per_species: int = 1
     species: Sequence[str] = tuple(ATTACKS)
@@ -121,9 +119,9 @@ def planned(plan: Plan) -> Iterator[Planned]:
                 # One seed a clip, so that asking for more clips leaves the others as they were.
                 key = [document_type.seed, take, *f"{fold} {species} {degradation}".encode()]
                 seed = int(np.random.default_rng(key).integers(2**31))
-                conditions = (
-                    Conditions.draw(seed).degraded(degradation) if degradation else Conditions.draw(seed)
-                )
+                conditions = Conditions.draw(seed)
+                if degradation:
+                    conditions = conditions.degraded(degradation)
                 recording = plan.recordings[seed % len(plan.recordings)] if plan.recordings else None
                 shot = Shot(document_type, seed, species, conditions, plan.short_side_px, plan.fps, recording)
                 yield Planned(shot, fold, degradation, plan.photos)

@@ -15,6 +15,7 @@ from tiltproof.datasets.layouts import read_dataset
 from tiltproof.datasets.manifest import Entry
 from tiltproof.evaluation import observer
 from tiltproof.evaluation.protocol import evaluate
+from tiltproof.methods import find_methods
 
 METHODS_PAGE = Path(__file__).parents[2] / "docs/own-methods.md"
 
@@ -122,6 +123,13 @@ def test_unusable_data_is_refused_before_any_work(entries, tmp_path):
         with pytest.raises(TiltproofError, match=message):
             evaluate([dataset], tmp_path, methods=methods)
     assert not any(tmp_path.iterdir())
+
+
+def test_a_cap_on_enrolment_must_leave_a_trained_method_its_holders(tmp_path):
+    twice_each = [Entry(tmp_path / f"{n}.mp4", False, holder=str(n // 2), fold="train") for n in range(24)]
+    dataset = [*twice_each, Entry(tmp_path / "tested.mp4", False, fold="test")]
+    with pytest.raises(TiltproofError, match=r"needs 12 genuine holders.*--enrol-clips"):
+        evaluate([dataset], tmp_path, methods=find_methods(["midv-holo"]), enrol_clips=[12])
 
 
 @pytest.mark.parametrize("tree", ["images", "cropped"])

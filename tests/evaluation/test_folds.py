@@ -5,6 +5,19 @@ import pytest
 from tiltproof import TiltproofError
 from tiltproof.datasets.manifest import Entry
 from tiltproof.evaluation.folds import folds_of, labelled
+from tiltproof.evaluation.leaving_out import folds_leaving_out
+
+VARIED = [
+    Entry(
+        Path(f"{n}.jpg"),
+        is_attack=n % 3 > 0,
+        species=(None, "print", "screen")[n % 3],
+        holder=f"h{n // 3}",
+        document_type=f"t{n // 30}",
+        source=f"s{n // 15 % 2}",
+    )
+    for n in range(60)
+]
 
 
 def entries(holders, **stated):
@@ -45,3 +58,24 @@ def test_a_clip_listed_twice_counts_once_and_needs_one_label():
     for odd, message in ((True, "genuine and as an attack"), (None, "no label")):
         with pytest.raises(TiltproofError, match=message):
             labelled([*entries("a"), Entry(Path("a/0.mp4"), odd)])
+
+
+@pytest.mark.parametrize(
+    ("unseen", "field"), [("type", "document_type"), ("source", "source"), ("species", "species")]
+)
+def test_what_is_left_out_is_never_learned(unseen, field):
+    for shots in (0, 2):
+        folds = folds_leaving_out(unseen, VARIED, shots)
+        assert len(folds) == 2
+        for fold in folds:
+            learned = [*fold.enrol, *fold.attacks]
+            assert len({entry.holder for entry in learned if getattr(entry, field) == fold.name}) in range(
+                shots, 2 * shots + 1
+            )
+            assert not {entry.holder for entry in learned} & {entry.holder for entry in fold.test}
+            assert {entry.is_attack for entry in fold.test} == {False, True}
+
+
+def test_shots_must_leave_something_to_test():
+    with pytest.raises(TiltproofError, match="--shots 10 leaves nothing of type 't0' to test"):
+        folds_leaving_out("type", VARIED, shots=10)

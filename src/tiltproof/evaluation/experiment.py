@@ -23,11 +23,10 @@ from tiltproof.errors import TiltproofError
 from tiltproof.evaluation.cache import entry_digest
 from tiltproof.evaluation.folds import Fold
 from tiltproof.evaluation.observer import Observer
-from tiltproof.evaluation.outcomes import Cost, Outcome, Run, Trial
+from tiltproof.evaluation.outcomes import NOT_ENROLLED, Cost, Outcome, Run, Trial
 from tiltproof.files import replacing
 
 OUTCOMES = TypeAdapter(dict[str, Outcome])
-NOT_ENROLLED = "not_enrolled"
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class Experiment:
         panels = self._panels(enrolled, fold) if missing else []
 
         def test(entry: Entry) -> dict[str, Outcome]:
-            found = self._judged(self._observed.get(entry.path) or self.observer.observe(entry), panels)
+            found = self._judged(self._observe(entry), panels)
             with replacing(paths[entry]) as draft:
                 draft.write_bytes(OUTCOMES.dump_json(found))
             return found
@@ -79,13 +78,12 @@ class Experiment:
             self.on_step(1)
         return (Trial(entry, fold.name, outcomes[entry]) for entry in fold.test)
 
+    def _observe(self, entry: Entry) -> Observation | LeftOut:
+        return self._observed.get(entry.path) or self.observer.observe(entry)
+
     def _panels(self, enrolled: Sequence[Entry], fold: Fold) -> list[tuple[Fit, dict[Run, Panel]]]:
         """The runs that enrol as many clips share one fit. A failed enrolment has none."""
-
-        def observe(entry: Entry) -> Observation | LeftOut:
-            return self._observed.get(entry.path) or self.observer.observe(entry)
-
-        for entry, observed in zip(enrolled, in_parallel(observe, enrolled, self.jobs), strict=True):
+        for entry, observed in zip(enrolled, in_parallel(self._observe, enrolled, self.jobs), strict=True):
             self._observed[entry.path] = observed
             self.on_step(1)
         genuine, attacks = (
@@ -130,7 +128,7 @@ class Experiment:
             findings, scoring_s = _timed_findings(widest, observed)
             scores = {code: raw for f in findings for code, raw in f.scores.items() if math.isfinite(raw)}
             for run, panel in of_one_fit.items():
-                judgement = panel.judge(observed, findings)
+                judgement, flaws = panel.judge(observed, findings), panel.flaws(observed)
                 outcomes[run.title] = Outcome(
                     verdict=judgement.verdict,
                     score=judgement.score,
@@ -138,7 +136,7 @@ class Experiment:
                     raw={code: raw for code, raw in scores.items() if code in panel.measures},
                     failed=[name for name, check in judgement.checks.items() if check.status == "fail"],
                     unfiltered_score=panel.unfiltered_score(findings),
-                    is_flawed=bool((flaws := panel.flaws(observed)).blocking or flaws.excusing),
+                    is_flawed=bool(flaws.blocking or flaws.excusing),
                     evidence=_evidence(findings, run),
                     cost=_cost(panel, fit, observed, scoring_s) if fit.training_s else None,
                 )

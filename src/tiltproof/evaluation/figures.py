@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tiltproof.datasets.species import GROUP_OF
-from tiltproof.evaluation.outcomes import Evaluation, Run, Trial, by_fold
+from tiltproof.evaluation.outcomes import Evaluation, Run, Trial, by_fold, labels_of, scores_of
 from tiltproof.metrics.curve import Curve, curve_of
 from tiltproof.metrics.plots import det_svg, roc_bands_svg, scatter_svg
 
@@ -15,8 +15,7 @@ MSM = "msm"
 
 def figures_of(evaluation: Evaluation) -> dict[str, str]:
     """By file name."""
-    trials, data = evaluation.trials, evaluation.provenance
-    runs = [run for run in evaluation.runs if run.percentile is None]
+    runs, trials, data = evaluation.calibrated_runs, evaluation.trials, evaluation.provenance
     pooled = {run.title: curve for run in runs for curve in _curves([trials], run)}
     if not pooled:
         return {}
@@ -25,15 +24,14 @@ def figures_of(evaluation: Evaluation) -> dict[str, str]:
     figures = {"det": det_svg(pooled, f"DET on {data}")}
     if banded:
         figures["roc"] = roc_bands_svg(banded, f"ROC on {data}")
-    for run in [run for run in runs if run.method == MSM][:1]:
-        figures[MSM] = _decision_space(folds[0], run, data)
+    if msm := next((run for run in runs if run.method == MSM), None):
+        figures[MSM] = _decision_space(folds[0], msm, data)
     return figures
 
 
 def _curves(folds: Sequence[Sequence[Trial]], run: Run) -> Iterator[Curve]:
     for trials in folds:
-        labels = np.array([trial.entry.is_attack for trial in trials], bool)
-        scores = np.array([trial.outcomes[run.title].score for trial in trials], float)
+        labels, scores = labels_of(trials), scores_of(trials, run)
         if len(set(labels[~np.isnan(scores)])) == 2:
             yield curve_of(labels, scores)
 

@@ -35,6 +35,8 @@ def folds_leaving_out(unseen: Unseen, entries: Sequence[Entry], shots: int = 0) 
             for holder in list(dict.fromkeys(e.holder for e in own if e.is_attack == is_attack))[:shots]
         }
         test = [entry for entry in own if entry.holder not in supporting]
+        if shots and not test:
+            raise TiltproofError("usage", f"--shots {shots} leaves nothing of {unseen} '{name}' to test.")
         holders = {entry.holder for entry in test}
         learned = [entry for entry in others if entry.holder not in holders | supporting]
         learned += [replace(entry, fold="support") for entry in own if entry.holder in supporting]

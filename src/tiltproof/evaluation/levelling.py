@@ -1,10 +1,13 @@
 """Keeps frame rate, picture size and JPEG settings from giving the label away."""
 
-from collections import Counter, defaultdict
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from statistics import median_low, mode
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -40,20 +43,21 @@ class Levelling:
         for number, entries in enumerate(datasets):
             for entry in entries:
                 classes[number, entry.is_attack, entry.species].append(entry)
-        medians, jpeg_settings = [], set()
+        rates, sides, jpeg_settings = [], [], set()
         for entries in classes.values():
-            some = entries[:: -(-len(entries) // PROBED_CLIPS)]
-            probed = [_probe(entry, limits) for entry in some]
-            jpeg_settings.add(Counter(map(_jpeg_settings, some)).most_common(1)[0][0])
-            if any(probed):
-                medians.append(np.quantile(list(filter(None, probed)), 0.5, axis=0, method="lower"))
-        if not medians:
-            return cls()
-        lowest = np.min(medians, axis=0)
-        differ = np.max(medians, axis=0) > ALIKE * lowest
-        fps = round(float(lowest[0]), 2) or None
+            some = entries[:: math.ceil(len(entries) / PROBED_CLIPS)]
+            probes = [probe for entry in some if (probe := _probe(entry, limits))]
+            rates.append([probe.fps for probe in probes if probe.fps])
+            sides.append([probe.short_side_px for probe in probes])
+            jpeg_settings.add(mode(map(_jpeg_settings, some)))
+        usual_fps = [median_low(own) for own in rates if own]
+        usual_px = [median_low(own) for own in sides if own]
+        lowest_fps = round(min(usual_fps), 2) if usual_fps else None
         return cls(
-            fps if differ[0] else None, int(lowest[1]) if differ[1] else None, fps, len(jpeg_settings) > 1
+            fps=lowest_fps if _differ(usual_fps) else None,
+            short_side_px=min(usual_px) if _differ(usual_px) else None,
+            lowest_fps=lowest_fps,
+            recompresses=len(jpeg_settings) > 1,
         )
 
     def notes(self) -> Iterator[str]:
@@ -111,15 +115,24 @@ class _Shrunk:
         return self.frame.thumbnail()
 
 
-def _probe(entry: Entry, limits: Limits) -> tuple[float, int] | None:
-    """Its frame rate (0 for a photo) and shorter side. None for a file that will get its error later."""
+class _Probe(NamedTuple):
+    fps: float | None  # None for a photo
+    short_side_px: int
+
+
+def _differ(medians: Sequence[float]) -> bool:
+    return bool(medians) and max(medians) > ALIKE * min(medians)
+
+
+def _probe(entry: Entry, limits: Limits) -> _Probe | None:
+    """None for a file that will get its error later."""
     try:
         with open_capture(entry.path, frames_fps=entry.frames_fps, limits=limits) as capture:
             frames = list(islice(capture.frames(), PROBED_FRAMES))
     except TiltproofError:
         return None
-    fps = 1 / float(np.median(np.diff([frame.time_s for frame in frames]))) if frames[1:] else 0
-    return fps, min(frames[0].rgb().shape[:2])
+    fps = 1 / float(np.median(np.diff([frame.time_s for frame in frames]))) if frames[1:] else None
+    return _Probe(fps, min(frames[0].rgb().shape[:2]))
 
 
 def _jpeg_settings(entry: Entry) -> str | None:

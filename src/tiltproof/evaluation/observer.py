@@ -1,7 +1,7 @@
 """Observes a dataset's clips, and remembers where each card was."""
 
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -17,13 +17,16 @@ from tiltproof.document.card import Trace, TrackedCard
 from tiltproof.document.finder import Document
 from tiltproof.document.framing import Finder
 from tiltproof.document.tracking import retrace_card, track_card
+from tiltproof.engine.inputs import in_parallel
 from tiltproof.engine.observation import Observation, observe
 from tiltproof.engine.profile import LeftOut
 from tiltproof.errors import TiltproofError
 from tiltproof.evaluation.cache import entry_digest
+from tiltproof.evaluation.folds import labelled
 from tiltproof.evaluation.levelling import Levelled, Levelling
 from tiltproof.files import replacing
 from tiltproof.media import Capture, Limits
+from tiltproof.media.limits import DEFAULT_LIMITS
 
 
 @dataclass(frozen=True)
@@ -43,10 +46,8 @@ class Observer:
         return observe(entry.input, self.methods, self.limits, partial(self._track, entry))
 
     def _track(self, entry: Entry, capture: Capture, dense: bool) -> TrackedCard | None:
-        path = self.traces and (
-            self.traces
-            / f"{digest(entry_digest(entry), self.levelling, dense, code_digest('media', 'document'))}.npz"
-        )
+        name = digest(entry_digest(entry), self.levelling, dense, code_digest("media", "document"))
+        path = self.traces and self.traces / f"{name}.npz"
         footage = Levelled(capture, self.levelling)
         if trace := path and _load(path):
             card: TrackedCard | None = retrace_card(footage, trace, dense=dense)
@@ -54,9 +55,8 @@ class Observer:
             card = track_card(
                 footage, rectified=entry.rectified, find=self._by_markup(capture, entry), dense=dense
             )
-            if (
-                path and card and len(card.frames) == len(card.glimpses)
-            ):  # a thinned trace would lose glimpses
+            # A thinned trace would lose glimpses.
+            if path and card and len(card.frames) == len(card.glimpses):
                 with replacing(path) as draft:
                     np.savez(draft, **asdict(card.trace))
         return card and replace(card, is_region=entry.region_only)
@@ -72,6 +72,31 @@ class Observer:
             return [] if quad is None else [Document((quad + 0.5) * scale - 0.5, 1.0, None)]
 
         return find
+
+
+def observed(
+    datasets: Sequence[Sequence[Entry]],
+    methods: Sequence[Method],
+    limits: Limits = DEFAULT_LIMITS,
+    on_note: Callable[[str], None] = lambda note: None,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> tuple[list[Observation | LeftOut], list[Observation]]:
+    """The genuine captures, and the attacks that could be read."""
+    entries = labelled(entry for listed in datasets for entry in listed)
+    levelling = Levelling.of(datasets, limits)
+    for note in levelling.notes():
+        on_note(note)
+    genuine, attacks = [], []
+    outcomes = in_parallel(Observer(methods, levelling, limits, None).observe, entries)
+    for done, (entry, outcome) in enumerate(zip(entries, outcomes, strict=True), 1):
+        if not entry.is_attack:
+            genuine.append(outcome)
+        elif isinstance(outcome, Observation):
+            attacks.append(outcome)
+        else:
+            on_note(str(outcome))
+        on_progress(done, len(entries))
+    return genuine, attacks
 
 
 def _load(path: Path) -> Trace | None:

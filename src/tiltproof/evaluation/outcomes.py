@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 from pydantic import Field
 
+from tiltproof.arrays import Array
 from tiltproof.datasets.manifest import Entry
 from tiltproof.engine.result import Frozen, Verdict
 from tiltproof.metrics.samples import UNNAMED_SPECIES
 
 LIMIT = 0.5  # the score above which a check fails
+NOT_ENROLLED = "not_enrolled"  # the reason for a clip whose fold gave no profile
 
 
 class Run(NamedTuple):
@@ -53,6 +56,15 @@ class Trial:
         return (self.entry.species or UNNAMED_SPECIES) if self.entry.is_attack else None
 
 
+def labels_of(trials: Sequence[Trial]) -> Array:
+    return np.array([trial.entry.is_attack for trial in trials], bool)
+
+
+def scores_of(trials: Sequence[Trial], run: Run) -> Array:
+    """NaN for a retry."""
+    return np.array([trial.outcomes[run.title].score for trial in trials], float)
+
+
 def by_fold(trials: Sequence[Trial]) -> list[list[Trial]]:
     return [[trial for trial in trials if trial.fold == name] for name in sorted({t.fold for t in trials})]
 
@@ -63,6 +75,11 @@ class Evaluation:
     trials: Sequence[Trial]
     notes: Sequence[str]  # what a reader must know about how the data was used
     follows_paper: bool = False
+
+    @property
+    def calibrated_runs(self) -> list[Run]:
+        """A run at a percentile differs from one of these in its limit alone, so most tables skip it."""
+        return [run for run in self.runs if run.percentile is None]
 
     @property
     def provenance(self) -> str:

@@ -46,9 +46,9 @@ def write_output(evaluation: Evaluation, observer: Observer, folder: Path) -> No
         )
     first_of_each = {run.method: run for run in reversed(runs)}.values()
     detailed = sorted(first_of_each, key=runs.index)
-    breakdowns = [tables.species_table, tables.confusion_table] + [tables.condition_table] * any(
-        t.entry.condition for t in trials
-    )
+    breakdowns = [tables.species_table, tables.confusion_table]
+    if any(trial.entry.condition for trial in trials):
+        breakdowns.append(tables.condition_table)
     page = render_page(
         "evaluation.html",
         evaluation=evaluation,

@@ -1,6 +1,7 @@
 """Pouliquen et al.'s protocol: what it requires, what they found, and where this run departs from theirs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tiltproof.datasets.manifest import Entry
 from tiltproof.datasets.species import GROUPS
@@ -66,4 +67,4 @@ def beside_published(table: Table) -> Table:
             rows.append(
                 [f"{row[0]}, as published", *(str(published.get(name) or "-") for name in table.header[1:])]
             )
-    return Table(table.title, table.note, table.header, rows)
+    return replace(table, rows=rows)

@@ -8,8 +8,9 @@ import numpy as np
 
 from tiltproof.datasets.species import GROUP_OF, GROUPS
 from tiltproof.engine.result import Verdict
-from tiltproof.evaluation.outcomes import LIMIT, Evaluation, Run, Trial, by_fold
+from tiltproof.evaluation.outcomes import LIMIT, Evaluation, Run, Trial, by_fold, labels_of, scores_of
 from tiltproof.metrics import Estimate, Metrics, measure
+from tiltproof.metrics.result import percent
 
 VERDICTS: tuple[Verdict, ...] = ("genuine", "unverified", "retry", "attack")
 ISO_FIGURES = {
@@ -32,9 +33,8 @@ class Table:
 
 
 def metrics_of(trials: Sequence[Trial], run: Run) -> Metrics:
-    scores = np.array([trial.outcomes[run.title].score for trial in trials], float)
-    labels = np.array([trial.entry.is_attack for trial in trials], bool)
-    return measure(labels, scores, [trial.species for trial in trials], threshold=LIMIT)
+    species = [trial.species for trial in trials]
+    return measure(labels_of(trials), scores_of(trials, run), species, threshold=LIMIT)
 
 
 def auc_table(evaluation: Evaluation, *, with_refusals: bool = False) -> Table:
@@ -44,8 +44,7 @@ def auc_table(evaluation: Evaluation, *, with_refusals: bool = False) -> Table:
     groups = _groups(evaluation.trials) | {"Mix": evaluation.trials}
     rows = [
         [run.title, *(_over_folds(t, run, auc) for t in groups.values())]
-        for run in evaluation.runs
-        if not run.percentile
+        for run in evaluation.calibrated_runs
     ]
     retries = "counted as refusals" if with_refusals else "left out"
     return Table(
@@ -83,9 +82,9 @@ def calibrated_table(evaluation: Evaluation) -> Table:
 
 def cost_table(evaluation: Evaluation) -> Table:
     rows = []
-    for run in evaluation.runs:
+    for run in evaluation.calibrated_runs:
         costs = [cost for trial in evaluation.trials if (cost := trial.outcomes[run.title].cost)]
-        if costs and not run.percentile:
+        if costs:
             medians = np.median([(c.training_s, c.tracking_s, c.scoring_s) for c in costs], axis=0)
             rows.append([run.title, f"{medians[0]:.0f}", f"{medians[1]:.2f}", f"{medians[2]:.2f}"])
     return Table(
@@ -118,7 +117,7 @@ def species_table(evaluation: Evaluation, run: Run) -> Table:
     order = list(GROUP_OF)
     for name in sorted(by_species, key=lambda name: order.index(name) if name in order else len(order)):
         cells = (str(counts[name, verdict]) for verdict in verdicts)
-        rows.append([name, GROUP_OF.get(name, ""), *cells, _percent(by_species[name].auc)])
+        rows.append([name, GROUP_OF.get(name, ""), *cells, percent(by_species[name].auc)])
     title = f"Verdicts of {run.title} on {evaluation.provenance}"
     return Table(title, "", ["Species", "Group", *(f"Called {verdict}" for verdict in verdicts), "AUC"], rows)
 
@@ -137,21 +136,15 @@ def confusion_table(evaluation: Evaluation, run: Run) -> Table:
 
 
 def quality_table(evaluation: Evaluation) -> Table:
+    def cells(trials: Sequence[Trial], run: Run) -> list[str]:
+        scores = np.array([trial.outcomes[run.title].unfiltered_score for trial in trials], float)
+        figures = measure(labels_of(trials), scores)
+        return [str(np.isfinite(scores).sum()), percent(figures.auc), percent(figures.eer)]
+
     rows = []
-    for run in (run for run in evaluation.runs if not run.percentile):
-        cells = [run.title]
-        for trials in (
-            evaluation.trials,
-            [t for t in evaluation.trials if not t.outcomes[run.title].is_flawed],
-        ):
-            scores = np.array([trial.outcomes[run.title].unfiltered_score for trial in trials], float)
-            figures = measure(np.array([t.entry.is_attack for t in trials], bool), scores) if trials else None
-            cells += [
-                str(np.isfinite(scores).sum()),
-                _percent(figures.auc if figures else None),
-                _percent(figures.eer if figures else None),
-            ]
-        rows.append(cells)
+    for run in evaluation.calibrated_runs:
+        flawless = [trial for trial in evaluation.trials if not trial.outcomes[run.title].is_flawed]
+        rows.append([run.title, *cells(evaluation.trials, run), *cells(flawless, run)])
     return Table(
         f"The quality filter's effect, on {evaluation.provenance}",
         "Percent, over all folds together: on every capture that gave a score, and on those with no flaw.",
@@ -187,7 +180,7 @@ def _groups(trials: Sequence[Trial]) -> dict[str, Sequence[Trial]]:
 def _over_folds(trials: Sequence[Trial], run: Run, figure: Callable[[Metrics], float | None]) -> str:
     values = [value for fold in by_fold(trials) if (value := figure(metrics_of(fold, run))) is not None]
     if len(values) < 2:
-        return _percent(values[0] if values else None)
+        return percent(values[0] if values else None)
     return f"{100 * np.mean(values):.1f} ± {100 * np.std(values, ddof=1):.1f}"
 
 
@@ -203,8 +196,4 @@ def _complement(share: float | None) -> float | None:
 def _with_interval(estimate: Estimate | None) -> str:
     if estimate is None:
         return "-"
-    return f"{_percent(estimate.value)} ({' to '.join(map(_percent, estimate.interval))})"
-
-
-def _percent(share: float | None) -> str:
-    return "-" if share is None else f"{100 * share:.1f}"
+    return f"{percent(estimate.value)} ({' to '.join(map(percent, estimate.interval))})"

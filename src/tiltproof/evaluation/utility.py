@@ -9,7 +9,7 @@ from tiltproof.datasets.manifest import Entry
 from tiltproof.engine.observation import Observation
 from tiltproof.errors import TiltproofError
 from tiltproof.evaluation.folds import folds_of, labelled
-from tiltproof.evaluation.teaching import observed
+from tiltproof.evaluation.observer import observed
 from tiltproof.metrics import measure
 from tiltproof.training.detectors.examples import Examples, Kind, kind_of
 from tiltproof.training.detectors.network import over_all

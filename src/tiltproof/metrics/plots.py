@@ -37,7 +37,7 @@ def det_svg(curves: Mapping[str, Curve], title: str = "") -> str:
     axes.set_yticks(ticks, labels)
     for curve in curves.values():
         axes.plot(*(ndtri(np.clip(rates, *DET_EDGES)) for rates in _with_bent_sides(curve)))
-    axes.plot(ndtri(DET_EDGES), ndtri(DET_EDGES), "-", color="0.7", linewidth=0.8, zorder=1)  # equal errors
+    _diagonal(axes, *ndtri(DET_EDGES))  # equal errors
     names = [f"{name} (EER {curve.eer:.1%})" for name, curve in curves.items()]
     return _svg(axes, names)
 
@@ -47,7 +47,7 @@ def roc_svg(curves: Mapping[str, Curve], title: str = "") -> str:
     axes = _axes(title, *ROC_LABELS)
     for curve in curves.values():
         axes.plot(100 * curve.bpcer, 100 * (1 - curve.apcer))
-    axes.plot((0, 100), (0, 100), "-", color="0.7", linewidth=0.8, zorder=1)  # chance
+    _diagonal(axes, 0, 100)  # chance
     names = [f"{name} (AUC {curve.auc:.1%})" for name, curve in curves.items()]
     return _svg(axes, names)
 
@@ -60,7 +60,7 @@ def roc_bands_svg(folds: Mapping[str, Sequence[Curve]], title: str = "") -> str:
         (line,) = axes.plot(np.append(0, 100 * bpcer), np.append(0, refused.mean(axis=0)))
         low, high = (refused.mean(axis=0) + np.outer([-1, 1], refused.std(axis=0))).clip(0, 100)
         axes.fill_between(100 * bpcer, low, high, color=line.get_color(), alpha=0.1, linewidth=0)
-    axes.plot((0, 100), (0, 100), "-", color="0.7", linewidth=0.8, zorder=1)  # chance
+    _diagonal(axes, 0, 100)  # chance
     return _svg(
         axes, [f"{name} (AUC {np.mean([c.auc for c in curves]):.1%})" for name, curves in folds.items()]
     )
@@ -73,6 +73,10 @@ def scatter_svg(points: Mapping[str, Array], title: str, x_label: str, y_label: 
     for rows, line in zip(points.values(), dots, strict=True):
         axes.plot(*rows[rows[:, 2] != 0, :2].T, "x", markersize=5, color=line.get_color())
     return _svg(axes, list(points))
+
+
+def _diagonal(axes: "Axes", low: float, high: float) -> None:
+    axes.plot((low, high), (low, high), "-", color="0.7", linewidth=0.8, zorder=1)
 
 
 def _with_bent_sides(curve: Curve) -> tuple[Array, Array]:

@@ -7,6 +7,11 @@ from pydantic import BaseModel
 Direction: TypeAlias = Literal["attack", "bona-fide"]
 
 
+def percent(share: float | None, decimals: int = 1) -> str:
+    """A figure as a table shows it."""
+    return "-" if share is None else f"{100 * share:.{decimals}f}"
+
+
 class Estimate(BaseModel, frozen=True):
     """A figure and what stands behind it."""
 

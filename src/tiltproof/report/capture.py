@@ -14,7 +14,7 @@ from tiltproof.document.card import TrackedCard
 from tiltproof.engine.flaws import REQUIREMENTS
 from tiltproof.engine.result import Result
 from tiltproof.engine.verifier import Examination
-from tiltproof.report.pages import embedded, glowing, render_page, write_page
+from tiltproof.report.pages import embedded, render_page, write_page
 
 MEANINGS = {
     "genuine": "Every check that the profile needs ran and passed.",
@@ -36,6 +36,7 @@ QUESTIONS = {
 MOMENTS = 4
 CHART_WH = (460, 120)
 USUAL_ASPECT = 1.5
+FACE_RGB, FAILURE_RGB = (90, 200, 255), (220, 20, 20)
 
 
 @dataclass(frozen=True)
@@ -82,11 +83,13 @@ def report_page(examination: Examination) -> bytes:
 
 
 def hologram_picture(level: Array, face: Array | None) -> Rgb:
-    picture = cv2.resize(glowing(level), (WIDTH, HEIGHT))
+    """A map of 0 to 1, from black through purple to yellow, with the face outlined."""
+    glowing_bgr = cv2.applyColorMap(cv2.convertScaleAbs(level, alpha=255), cv2.COLORMAP_INFERNO)
+    picture = cv2.resize(cv2.cvtColor(glowing_bgr, cv2.COLOR_BGR2RGB), (WIDTH, HEIGHT))
     if face is not None:
         inside = (cv2.resize(face, (WIDTH, HEIGHT)) > 0.5).astype(np.uint8)
         outlines = cv2.findContours(inside, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-        cv2.drawContours(picture, outlines, -1, (90, 200, 255), 1, cv2.LINE_AA)
+        cv2.drawContours(picture, outlines, -1, FACE_RGB, 1, cv2.LINE_AA)
     return picture
 
 
@@ -96,16 +99,9 @@ def _marked(card: TrackedCard, result: Result) -> Rgb:
     for name, check in result.checks.items():
         if check.status == "fail" and "box" in check.evidence:
             start, end = (np.reshape(np.array(check.evidence["box"]), (2, 2)) * (WIDTH, HEIGHT)).astype(int)
-            cv2.rectangle(picture, start - 2, end + 2, (220, 20, 20), 3)
-            cv2.putText(
-                picture,
-                name,
-                np.maximum(start - (0, 8), (0, 16)),
-                cv2.FONT_HERSHEY_SIMPLEX,
-                0.6,
-                (220, 20, 20),
-                2,
-            )
+            cv2.rectangle(picture, start - 2, end + 2, FAILURE_RGB, 3)
+            above = np.maximum(start - (0, 8), (0, 16))
+            cv2.putText(picture, name, above, cv2.FONT_HERSHEY_SIMPLEX, 0.6, FAILURE_RGB, 2)
     return picture
 
 
@@ -128,27 +124,13 @@ def _charts(card: TrackedCard, pictures: dict[str, Array]) -> list[Chart]:
     charts = []
     if "area_by_frame" in pictures:
         percent = 100 * pictures["area_by_frame"]
-        charts.append(
-            _chart(
-                "Flashes",
-                card.times_s,
-                {"share of the document": percent},
-                (0, max(percent.max(), 1)),
-                "{:.1f}%",
-            )
-        )
+        series = {"share of the document": percent}
+        charts.append(_chart("Flashes", card.times_s, series, (0, max(percent.max(), 1)), "{:.1f}%"))
     if card.scene:
         across, down = card.scene.tilt_deg.T
         reach = max(np.abs(card.scene.tilt_deg).max(), 15)
-        charts.append(
-            _chart(
-                "Tilt",
-                card.times_s,
-                {"left and right": across, "up and down": down},
-                (-reach, reach),
-                "{:.0f}°",
-            )
-        )
+        series = {"left and right": across, "up and down": down}
+        charts.append(_chart("Tilt", card.times_s, series, (-reach, reach), "{:.0f}°"))
     return charts
 
 

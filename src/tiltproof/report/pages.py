@@ -6,9 +6,8 @@ from pathlib import Path
 
 import cv2
 import jinja2
-import numpy as np
 
-from tiltproof.arrays import Array, Rgb
+from tiltproof.arrays import Rgb
 from tiltproof.files import replacing
 
 
@@ -29,13 +28,6 @@ def embedded(picture: Rgb) -> str:
 
 def jpeg_of(picture: Rgb, quality: int = 88) -> bytes:
     return cv2.imencode(".jpg", picture[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
-
-
-def glowing(level: Array) -> Rgb:
-    """A map of 0 to 1, from black through purple to yellow."""
-    return np.ascontiguousarray(
-        cv2.applyColorMap(cv2.convertScaleAbs(level, alpha=255), cv2.COLORMAP_INFERNO)[..., ::-1]
-    )
 
 
 @cache

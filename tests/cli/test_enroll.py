@@ -16,6 +16,14 @@ def test_a_manifest_is_enrolled_without_its_attacks(studio, enrolled_clips, tmp_
     assert Profile.load(tmp_path / "new/id.profile").enrolment.clips == 4
 
 
+def test_two_manifests_may_not_mix_two_types(enrolled_clips, tmp_path):
+    for name, clip in zip(("card", "passport"), enrolled_clips, strict=False):
+        (tmp_path / f"{name}.csv").write_text(f"path,document_type\n{clip},{name}\n")
+    finished = run("enroll", "card.csv", "passport.csv", "--rectified", "-o", "id.profile", cwd=tmp_path)
+    assert finished.returncode == 2
+    assert "2 document types" in finished.stderr
+
+
 def test_a_failed_enrolment_leaves_the_old_profile(studio, profile_path, tmp_path):
     old = tmp_path / "id.profile"
     old.write_bytes(profile_path.read_bytes())
@@ -37,7 +45,7 @@ def test_the_demo_gets_every_verdict_right(tmp_path):
     folder = tmp_path / "tiltproof-demo"
     assert len(list((folder / "reports").glob("*.html"))) == 6
     lines = run("verify", folder / "verify", "--profile", folder / "specimen.profile", "--json").stdout
-    verdicts = {line["source"].endswith("genuine.mp4"): set() for line in map(json.loads, lines.splitlines())}
-    for line in map(json.loads, lines.splitlines()):
-        verdicts[line["source"].endswith("genuine.mp4")].add(line["verdict"])
-    assert verdicts == {True: {"genuine"}, False: {"attack"}}
+    verdicts = {
+        (r["source"].endswith("genuine.mp4"), r["verdict"]) for r in map(json.loads, lines.splitlines())
+    }
+    assert verdicts == {(True, "genuine"), (False, "attack")}

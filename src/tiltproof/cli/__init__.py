@@ -26,7 +26,9 @@ EXTRAS = {
     **dict.fromkeys(("pyarrow", "ray", "filelock"), "cluster"),
     "matplotlib": "eval",
     **dict.fromkeys(("flwr", "grpc"), "federated"),
-    **dict.fromkeys(("fastapi", "fastapi_offline", "uvicorn"), "serve"),
+    **dict.fromkeys(
+        ("fastapi", "fastapi_offline", "prometheus_client", "psycopg", "sqlalchemy", "uvicorn"), "serve"
+    ),
     **dict.fromkeys(
         ("onnx", "onnxscript", "sklearn", "timm", "torch", "torchmetrics", "transformers"), "train"
     ),
@@ -78,7 +80,8 @@ def main() -> None:
     except (TiltproofError, OSError) as error:
         complain(str(error))
     except Exception as error:
-        if isinstance(error, ModuleNotFoundError) and (extra := EXTRAS.get(error.name or "")):
+        missing = error.name if isinstance(error, ModuleNotFoundError) else None
+        if missing and (extra := EXTRAS.get(missing.partition(".")[0])):
             complain(f"This needs the '{extra}' extra: run  pip install '.[{extra}]'  in Tiltproof's folder.")
         else:
             sys.excepthook(type(error), error, error.__traceback__)

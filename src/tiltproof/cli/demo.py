@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from tiltproof.cli.profiles import summary
-from tiltproof.cli.terminal import progress_bar, stdout
-from tiltproof.cli.verify import print_table
+from tiltproof.cli.terminal import progress_bar, say
+from tiltproof.cli.verdict_table import print_verdicts
 
 TYPE_SEED = 2
 ENROLLED_CLIPS = 5
@@ -46,13 +46,11 @@ def demo(
     profile_path = output / "specimen.profile"
     enroll(clips[:ENROLLED_CLIPS]).save(profile_path)
     profile = Profile.load(profile_path)
-    stdout.print(*summary(profile), "", sep="\n", soft_wrap=True)
+    say(*summary(profile), "")
 
     verifier = Verifier(profile)
     examinations = [verifier.examine(Input(clip)) for clip in clips[ENROLLED_CLIPS:]]
     for examination in examinations:
         write_report(examination, output / "reports")
-    print_table(e.result.model_copy(update={"source": Path(e.result.source).name}) for e in examinations)
-    stdout.print(
-        f"\nThe clips are simulated. Open the pages in {output / 'reports'} to see why.", soft_wrap=True
-    )
+    print_verdicts(e.result.model_copy(update={"source": Path(e.result.source).name}) for e in examinations)
+    say("", f"The clips are simulated. Open the pages in {output / 'reports'} to see why.")

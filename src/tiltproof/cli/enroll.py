@@ -83,13 +83,15 @@ def _clips(
 
     genuine: list[str | Input] = []
     attacks: list[Input] = []
+    types: set[str] = set()
     for given in inputs:
         if Path(given).suffix.lower() not in (".csv", ".tsv", ".txt"):
             genuine.append(given)
             continue
         entries = read_manifest(Path(given), frames_fps=frames_fps, rectified=rectified)
-        if len(types := {entry.document_type for entry in entries if not entry.is_attack} - {None}) > 1:
-            raise TiltproofError("usage", f"{given} lists {len(types)} document types. A profile holds one.")
+        types |= {entry.document_type for entry in entries if entry.document_type and not entry.is_attack}
         for entry in entries:
             (attacks if entry.is_attack else genuine).append(entry.input)
+    if len(types) > 1:
+        raise TiltproofError("usage", f"The clips are of {len(types)} document types. A profile holds one.")
     return genuine, attacks

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from tiltproof.cli.options import Artwork, Datasets, FramesFps, LimitSettings, Methods, Rectified, limits_from
-from tiltproof.cli.terminal import printable, progress_bar, stdout, tell
+from tiltproof.cli.terminal import printable, progress_bar, say, stdout, tell
 from tiltproof.cli.training_options import Backbones, Preset, Region, Steps, settings_from
 from tiltproof.errors import TiltproofError
 
@@ -89,7 +89,7 @@ def evaluate(
         )
     for table in headline_tables(evaluation):
         _print(table)
-    stdout.print(f"The report is {printable(str(output / 'report.html'))}.", soft_wrap=True)
+    say(f"The report is {output / 'report.html'}.")
 
 
 def _print(table: "Table") -> None:

@@ -1,11 +1,11 @@
 """`tiltproof metrics`."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from tiltproof.cli.terminal import tell
 from tiltproof.errors import TiltproofError
 from tiltproof.files import replacing
 
@@ -13,15 +13,12 @@ if TYPE_CHECKING:
     from tiltproof.metrics import Metrics, Scores
 
 
-class HigherIs(StrEnum):
-    ATTACK = "attack"
-    BONA_FIDE = "bona-fide"
-
-
 def metrics(
     file: Annotated[Path, typer.Argument(metavar="SCORES", help="A CSV file with labels and scores.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure as one line of JSON.")] = False,
-    higher_is: Annotated[HigherIs, typer.Option(help="What a high score means.")] = HigherIs.ATTACK,
+    higher_is: Annotated[
+        Literal["attack", "bona-fide"], typer.Option(help="What a high score means.")
+    ] = "attack",
     threshold: Annotated[
         float | None, typer.Option(help="Add APCER, BPCER and F-score. A score equal to it is accepted.")
     ] = None,
@@ -52,15 +49,13 @@ def metrics(
         bona_fide_label=bona_fide_label,
         where=_conditions(where or []),
     )
-    result = measure(
-        read.is_attack, read.scores, read.species, higher_is=higher_is.value, threshold=threshold
-    )
+    result = measure(read.is_attack, read.scores, read.species, higher_is=higher_is, threshold=threshold)
     if threshold is None and result.with_refusals.auc is None:
         absent = "bona fide samples" if read.is_attack.any() else "attacks"
         raise TiltproofError("one_class", f"{file} has no {absent}. Add some, or give --threshold.")
     if result.looks_reversed:
-        (other,) = set(HigherIs) - {higher_is}
-        typer.echo(f"The scores look reversed (AUC {result.auc:.3f}). Try --higher-is {other}.", err=True)
+        other = "bona-fide" if higher_is == "attack" else "attack"
+        tell(f"The scores look reversed (AUC {result.auc:.3f}). Try --higher-is {other}.")
     if plots is not None:
         _write_plots(plots, read, result, title=file.name)
     if as_json:

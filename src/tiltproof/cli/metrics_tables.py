@@ -5,6 +5,7 @@ from rich.table import Column, Table
 
 from tiltproof.cli.terminal import printable, stdout
 from tiltproof.metrics import Estimate, Metrics
+from tiltproof.metrics.result import percent
 
 TITLES = {
     "auc": "AUC",
@@ -72,4 +73,4 @@ def _basis(estimate: Estimate) -> str:
 
 
 def _percent(value: float | None) -> str:
-    return "-" if value is None else f"{100 * value:.2f}"
+    return percent(value, decimals=2)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tiltproof.cli.options import Datasets, Rectified
-from tiltproof.cli.terminal import printable, progress_bar, stdout, tell
+from tiltproof.cli.terminal import progress_bar, say, tell
 from tiltproof.files import replacing
 
 
@@ -22,7 +22,7 @@ def patches(
     from tiltproof.checks.detectors.scorer import DETECTORS
     from tiltproof.datasets.layouts import read_dataset
     from tiltproof.engine.observation import Observation
-    from tiltproof.evaluation.teaching import observed
+    from tiltproof.evaluation.observer import observed
 
     method = DETECTORS["fakeidet"]
     entries = [read_dataset(path, rectified=rectified) for path in datasets]
@@ -37,4 +37,4 @@ def patches(
     for name in sorted(named):  # so that the files' times do not group them by document
         with replacing(output / name) as draft:
             Image.fromarray(named[name]).save(draft)
-    stdout.print(f"{len(named)} patches are in {printable(str(output))}.", soft_wrap=True)
+    say(f"{len(named)} patches are in {output}.")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tiltproof.cli.terminal import printable, progress_bar, stdout, tell
+from tiltproof.cli.terminal import progress_bar, say, tell
 from tiltproof.errors import TiltproofError
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def save_profile(output: Path, make: "Callable[[Callable[[int, int], None]], Pro
         raise
     _name_left_out(profile.left_out)
     profile.save(output)
-    stdout.print(f"Wrote {printable(str(output))}.", *summary(profile), sep="\n", soft_wrap=True)
+    say(f"Wrote {output}.", *summary(profile))
 
 
 def summary(profile: "Profile") -> Iterator[str]:

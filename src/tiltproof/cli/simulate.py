@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tiltproof.cli.terminal import printable, progress_bar, stdout
+from tiltproof.cli.terminal import progress_bar, say
 
 FAST_FPS = 6  # all that the default method looks at
 
@@ -64,4 +64,4 @@ def simulate(
     )
     with progress_bar("Filming") as advance:
         clips = write_dataset(output, plan, jobs, advance)
-    stdout.print(f"{len(clips)} simulated captures are in {printable(str(output))}.", soft_wrap=True)
+    say(f"{len(clips)} simulated captures are in {output}.")

@@ -1,4 +1,4 @@
-"""Messages and progress for a person. They go to standard error, and never read text as markup."""
+"""Results for a person on standard output, and all else on standard error. No text is read as markup."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -6,13 +6,6 @@ from contextlib import contextmanager
 from rich.console import Console
 
 EXIT_ERROR = 2
-VERDICT_STYLES = {
-    "genuine": "bold green",
-    "attack": "bold red",
-    "retry": "bold yellow",
-    "unverified": "bold",
-    "error": "bold magenta",
-}
 
 stdout = Console(markup=False, highlight=False, emoji=False)
 stderr = Console(markup=False, highlight=False, emoji=False, stderr=True)
@@ -21,6 +14,10 @@ stderr = Console(markup=False, highlight=False, emoji=False, stderr=True)
 def printable(text: str) -> str:
     """A file's name may hold control characters, or bytes that are no text at all."""
     return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def say(*lines: str) -> None:
+    stdout.print(*map(printable, lines), sep="\n", soft_wrap=True)
 
 
 def tell(message: str) -> None:

@@ -1,5 +1,6 @@
 """`tiltproof train`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -37,15 +38,13 @@ def train(
     limits: LimitSettings = None,
 ) -> None:
     """Train detectors on labelled captures, into a profile that also holds the default checks."""
-    from dataclasses import replace
-
     from tiltproof.datasets.layouts import read_dataset
     from tiltproof.evaluation import teaching
     from tiltproof.methods import find_methods
 
     if not methods:
         raise TiltproofError("usage", "Name what to train, as in --method pixel-wise.")
-    chosen = find_methods(methods, settings_from(preset, None, backbones, steps, None))
+    chosen = find_methods(methods, settings_from(preset, backbones=backbones, steps=steps))
     entries = [read_dataset(path, frames_fps=frames_fps, rectified=rectified) for path in datasets]
     if support:
         few = read_dataset(support, frames_fps=frames_fps, rectified=rectified)

@@ -29,10 +29,10 @@ Steps = Annotated[int | None, typer.Option(min=1, help="Train each network for t
 
 def settings_from(
     preset: str | None,
-    region: str | None,
-    backbones: list[str] | None,
-    steps: int | None,
-    checkpoints: Path | None,
+    region: str | None = None,
+    backbones: list[str] | None = None,
+    steps: int | None = None,
+    checkpoints: Path | None = None,
 ) -> "Settings":
     from tiltproof.training.presets import PRESETS, Settings
 

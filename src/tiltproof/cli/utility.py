@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tiltproof.cli.options import Datasets, Rectified
-from tiltproof.cli.terminal import printable, stdout, tell
+from tiltproof.cli.terminal import say, stdout, tell
 from tiltproof.cli.training_options import Preset, Steps, settings_from
 
 
@@ -34,20 +34,16 @@ def utility(
 
     from tiltproof.datasets.layouts import read_dataset
     from tiltproof.evaluation.utility import utilities
+    from tiltproof.metrics.result import percent
 
     entries = [read_dataset(path, rectified=rectified) for path in datasets]
     table = Table("Trained on", "AUC %", "EER %", "FID", "LPIPS", "VGG loss", box=None, pad_edge=False)
-    for found in utilities(
-        entries, generators or [], settings_from(preset, None, None, steps, None), stand_in, tell
-    ):
+    settings = settings_from(preset, steps=steps)
+    for found in utilities(entries, generators or [], settings, stand_in, tell):
         if as_json:
             print(json.dumps(asdict(found) | {"stand_in": stand_in}), flush=True)
-        errors = ("-" if share is None else f"{100 * share:.1f}" for share in (found.auc, found.eer))
-        table.add_row(
-            found.generator, *errors, *(f"{x:.3f}" for x in (astuple(found.realism) if found.realism else ()))
-        )
+        looks = [f"{distance:.3f}" for distance in astuple(found.realism)] if found.realism else []
+        table.add_row(found.generator, percent(found.auc), percent(found.eer), *looks)
     if not as_json:
         stdout.print(table)
-        stdout.print(
-            f"FID is from {printable(stand_in or 'Inception v3')}, and LPIPS and VGG loss from VGG-16."
-        )
+        say(f"FID is from {stand_in or 'Inception v3'}, and LPIPS and VGG loss from VGG-16.")

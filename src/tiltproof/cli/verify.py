@@ -1,15 +1,14 @@
 """`tiltproof verify`."""
 
 import json
-from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tiltproof.cli.options import FramesFps, LimitSettings, Methods, Profiles, Rectified, limits_from
-from tiltproof.cli.terminal import EXIT_ERROR, VERDICT_STYLES, complain, printable, progress_bar, stdout, tell
+from tiltproof.cli.terminal import EXIT_ERROR, complain, progress_bar, tell
+from tiltproof.cli.verdict_table import Unreadable, print_verdicts
 from tiltproof.errors import TiltproofError
 
 if TYPE_CHECKING:
@@ -18,13 +17,6 @@ if TYPE_CHECKING:
 # The first that applies to any input.
 EXIT_STATUSES = {"error": EXIT_ERROR, "attack": 1, "retry": 3, "unverified": 4, "genuine": 0}
 MANY_PHOTOS = 10
-
-
-@dataclass(frozen=True)
-class Unreadable:
-    source: str
-    error: TiltproofError
-    verdict = "error"
 
 
 def verify(
@@ -75,9 +67,9 @@ def verify(
             outcomes.append(outcome)
             advance(len(outcomes), len(captures))
             if as_json:
-                print(_json_line(outcome), flush=True)
+                print(json.dumps(outcome.model_dump()), flush=True)
     if not as_json:
-        print_table(outcomes, with_profile=len(verifier.profiles) > 1)
+        print_verdicts(outcomes, with_profile=len(verifier.profiles) > 1)
     if sum(map(_is_photo, outcomes)) >= MANY_PHOTOS:
         tell("If these pictures are the frames of one clip, give their folder with --frames FPS.")
     if report:
@@ -88,43 +80,3 @@ def verify(
 
 def _is_photo(outcome: "Result | Unreadable") -> bool:
     return not isinstance(outcome, Unreadable) and any(r.code == "only_a_photo" for r in outcome.reasons)
-
-
-def print_table(outcomes: "Iterable[Result | Unreadable]", with_profile: bool = False) -> None:
-    from rich.table import Column, Table
-    from rich.text import Text
-
-    table = Table(
-        Column("Capture", overflow="fold"),
-        Column("Verdict", no_wrap=True),
-        *["Profile"] * with_profile,
-        "Score",
-        "Why",
-        box=None,
-        pad_edge=False,
-    )
-    for outcome in outcomes:
-        if isinstance(outcome, Unreadable):
-            profile, score, why = None, None, printable(outcome.error.message)
-        else:
-            profile, score, why = outcome.profile, outcome.score, _why(outcome)
-        verdict = Text(outcome.verdict, VERDICT_STYLES[outcome.verdict])
-        matched = [printable(profile or "")] * with_profile
-        table.add_row(
-            printable(outcome.source), verdict, *matched, "" if score is None else f"{score:.2f}", why
-        )
-    stdout.print(table)
-
-
-def _why(result: "Result") -> str:
-    """An attack's first reason often explains the rest, so those get only their codes."""
-    if result.verdict != "attack":
-        return "\n".join(reason.message for reason in result.reasons)
-    first, *rest = result.reasons
-    return first.message + (f" Also: {', '.join(reason.code for reason in rest)}." if rest else "")
-
-
-def _json_line(outcome: "Result | Unreadable") -> str:
-    if isinstance(outcome, Unreadable):
-        return json.dumps({"source": outcome.source, "error": outcome.error.as_json()})
-    return json.dumps(outcome.model_dump())

@@ -1,11 +1,42 @@
 import subprocess
 
+import numpy as np
+import pytest
 from servers import federation
 from studio import lacking_module
 
 lacking_module("flwr")
 
-from tiltproof import Profile, Verifier  # noqa: E402
+from tiltproof import Profile, TiltproofError, Verifier  # noqa: E402
+from tiltproof.datasets.layouts import read_dataset  # noqa: E402
+from tiltproof.federated.messages import Plan  # noqa: E402
+from tiltproof.federated.site import Site  # noqa: E402
+
+
+def trained_alone(entries, rounds, steps):
+    """The last weights of a site that gets its own back in each round."""
+    plan = Plan(method="patch-cnn", preset="cpu", steps=steps, rounds=rounds, seed=0)
+    site, weights = Site([entries], "", print), plan.trainer().network().weights()
+    config = {"plan": plan.model_dump_json()}
+    site.fit([], config | {"round": 0})
+    for number in range(1, rounds + 1):
+        weights = site.fit(weights, config | {"round": number})[0]
+    return np.concatenate([array.ravel() for array in weights])
+
+
+def test_a_round_carries_on_from_the_last(labelled_photos, tmp_path):
+    entries = read_dataset(labelled_photos(tmp_path, range(10)))
+    assert np.array_equal(trained_alone(entries, 3, 2), trained_alone(entries, 1, 6))
+
+
+def test_a_manifests_order_does_not_decide_who_is_held_out(labelled_photos, tmp_path):
+    entries = read_dataset(labelled_photos(tmp_path, range(10)))
+    assert np.array_equal(trained_alone(entries, 1, 2), trained_alone(entries[::-1], 1, 2))
+
+
+def test_a_site_with_too_few_holders_is_told_so(labelled_photos, tmp_path):
+    with pytest.raises(TiltproofError, match="more than 6 holders"):
+        trained_alone(read_dataset(labelled_photos(tmp_path, range(6))), 1, 1)
 
 
 def test_three_sites_make_one_profile_though_one_drops_out(labelled_photos, enrolled_clips, studio, tmp_path):

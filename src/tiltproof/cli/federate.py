@@ -32,6 +32,7 @@ def federate(
     ] = None,
     rounds: Annotated[int, typer.Option(min=1)] = 20,
     steps: Annotated[int, typer.Option(min=1, help="Of training, at each site in each round.")] = 9,
+    seed: Annotated[int, typer.Option(min=0, help="Decides the first weights, and the batches.")] = 0,
     timeout_s: Annotated[
         float, typer.Option("--timeout", min=1, help="Seconds that a site may take over a round.")
     ] = 3600,
@@ -45,12 +46,9 @@ def federate(
 
     require_rate(false_reject_rate)
     certificates = authority.read_bytes(), certificate.read_bytes(), private_key.read_bytes()
-    coordinator = Coordinator(
-        Plan(method=method, preset=preset or "cpu", steps=steps), sites, _site_key(), tell
-    )
-    save_profile(
-        output, lambda _: coordinator.run(address, certificates, rounds, timeout_s, false_reject_rate)
-    )
+    plan = Plan(method=method, preset=preset or "cpu", rounds=rounds, steps=steps, seed=seed)
+    coordinator = Coordinator(plan, sites, _site_key(), tell)
+    save_profile(output, lambda _: coordinator.run(address, certificates, timeout_s, false_reject_rate))
 
 
 def join(

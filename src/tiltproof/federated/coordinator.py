@@ -43,11 +43,10 @@ class Coordinator(Server):
         self,
         address: str,
         certificates: tuple[bytes, bytes, bytes],
-        rounds: int,
         timeout_s: float,
         rate: float,
     ) -> Profile:
-        config = ServerConfig(rounds if self._network else 0, timeout_s)
+        config = ServerConfig(self._plan.rounds if self._network else 0, timeout_s)
         start_server(server_address=address, server=self, config=config, certificates=certificates)
         if self._failure:
             raise self._failure
@@ -65,11 +64,7 @@ class Coordinator(Server):
         self._admit()
         weights = self._network.weights() if self._network else []
         for number in range(num_rounds + 1):
-            config: dict[str, Any] = {
-                "round": number,
-                "rounds": num_rounds,
-                "plan": self._plan.model_dump_json(),
-            }
+            config: dict[str, Any] = {"round": number, "plan": self._plan.model_dump_json()}
             order = FitIns(ndarrays_to_parameters(weights if number else []), config)
             answers = self._ask(lambda site, order=order: site.fit(order, timeout, 0))  # type: ignore[misc]
             if number:

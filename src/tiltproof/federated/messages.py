@@ -13,12 +13,15 @@ SHAREABLE = ("patch-cnn", "two-branch", "pixel-wise", "mmdt", "foundation", "fak
 class Plan(BaseModel):
     method: str | None
     preset: str
-    steps: int | None  # of each round
+    rounds: int
+    steps: int  # of each round
+    seed: int
 
     def trainer(self) -> DetectorTrainer | None:
         if self.method and self.method not in SHAREABLE:
             raise TiltproofError("usage", f"Sites can train {', '.join(SHAREABLE)}, and not '{self.method}'.")
-        return DetectorTrainer(self.method, Settings(self.preset, steps=self.steps)) if self.method else None
+        settings = Settings(self.preset, steps=self.rounds * self.steps, seed=self.seed)
+        return DetectorTrainer(self.method, settings) if self.method else None
 
 
 class Contribution(BaseModel):

@@ -1,6 +1,8 @@
 """A site: it reads its own captures, and sends only weights, a profile and scores."""
 
+import zlib
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import Any
 
 import grpc
@@ -13,7 +15,7 @@ from tiltproof.engine.enrolment import default_methods
 from tiltproof.engine.fitting import EnrolmentError, fit_methods, with_scores
 from tiltproof.engine.observation import Observation
 from tiltproof.engine.profile import LeftOut
-from tiltproof.engine.training import Syllabus, split
+from tiltproof.engine.training import MIN_HELD_OUT, Syllabus, split
 from tiltproof.errors import TiltproofError
 from tiltproof.evaluation.teaching import observed
 from tiltproof.federated.messages import Contribution, Plan
@@ -29,22 +31,23 @@ class Site(NumPyClient):
 
     def fit(self, parameters: list[Array], config: dict[str, Any]) -> tuple[list[Array], int, dict[str, Any]]:
         """Round 0 reads the captures, and each later one trains."""
+        plan = Plan.model_validate_json(config["plan"])
         if not config["round"]:
             try:
-                self._read(Plan.model_validate_json(config["plan"]))
+                self._read(plan)
             except EnrolmentError as error:
                 self._name(error.left_out)
                 raise
             self._name(self._fit.left_out)
             return [], 1, {}
-        assert self._trainer
         self._network.take(parameters)
-        self._trainer.teach(self._network, self._examples, config["round"] - 1, config["rounds"])
+        list(islice(self._steps, plan.steps))
         return self._network.weights(), len(self._examples.views), {}
 
     def evaluate(self, parameters: list[Array], config: dict[str, Any]) -> tuple[float, int, dict[str, Any]]:
         tested = list(self._fit.tested)
         if trainer := self._trainer:
+            list(self._steps)  # none is left, but the training's end brings the network back to the CPU
             self._network.take(parameters)
             detector = trainer.exported(self._network)
             held_out = {c.sha256: detector.score(c.views[trainer.name])[0].scores for c in self._held_out}
@@ -69,13 +72,33 @@ class Site(NumPyClient):
         )
         self._fit = fit_methods(genuine, methods)
         if trainer:
-            left_out = {capture.source for capture in self._fit.left_out}
-            usable = [c for c in genuine if isinstance(c, Observation) and c.source not in left_out]
-            learned, self._held_out = split(usable, Syllabus())
-            holders = {capture.holder for capture in self._held_out}
-            learned += [c for c in attacks if trainer.name in c.views and c.holder not in holders]
+            learned, self._held_out = _divided([*genuine, *attacks], self._fit.left_out, trainer.name)
             self._network = trainer.network()
             self._examples = trainer.examples(self._network, learned)
+            # Under one seed, all sites would turn and light their batches alike.
+            own_seed = zlib.crc32(self._examples.views.data, plan.seed)
+            # One training spans the rounds, so that the optimiser keeps its moments.
+            self._steps = trainer.teaching(self._network, self._examples, own_seed)
+
+
+def _divided(
+    outcomes: Sequence[Observation | LeftOut], left_out: Sequence[LeftOut], method: str
+) -> tuple[list[Observation], list[Observation]]:
+    """The captures to train on, and the genuine ones to calibrate on."""
+    refused = {capture.source for capture in left_out}
+    usable = [
+        c for c in outcomes if isinstance(c, Observation) and method in c.views and c.source not in refused
+    ]
+    # By content: a manifest's first rows are often of one sitting, which would then be held out whole.
+    usable.sort(key=lambda capture: capture.sha256)
+    genuine, held_out = split([c for c in usable if not c.annotation.is_attack], Syllabus())
+    if not genuine:
+        message = (
+            f"'{method}' takes usable genuine captures of more than {MIN_HELD_OUT} holders at each site."
+        )
+        raise EnrolmentError("too_few_clips", message).leaving_out(left_out)
+    holders = {capture.holder for capture in held_out}
+    return [capture for capture in usable if capture.holder not in holders], held_out
 
 
 def join(

@@ -4,7 +4,7 @@ import math
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -33,8 +33,6 @@ class Schedule:
     report_every: int = 250
     title: str = ""  # starts each line of progress
     max_gradient_norm: float = 5.0
-    part: int = 0  # only this one of `parts` equal parts is run
-    parts: int = 1
 
     def rate_factor(self, step: int) -> float:
         done = (step + 0.5) / self.steps
@@ -42,6 +40,11 @@ class Schedule:
             return done / self.warm_up
         left = min(1, (1 - done) / self.cool_down) if self.cool_down else 1
         return (1 - math.cos(math.pi * left)) / 2 if self.cosine else left
+
+
+def stacked(examples: Sequence[Sequence[Array]]) -> list[Array]:
+    """A batch: one array for each part of an example."""
+    return [np.stack(column) for column in zip(*examples, strict=True)]
 
 
 def fit(
@@ -57,14 +60,26 @@ def fit(
     A step's randomness depends only on the seed and the step's number, so a resumed run ends with the
     same weights as an unbroken one. The network is left on the CPU, in evaluation mode.
     """
+    for _ in fitting(network, optimisers, batches, losses, schedule, checkpoint):
+        pass
+
+
+def fitting(
+    network: nn.Module,
+    optimisers: Sequence[torch.optim.Optimizer],
+    batches: Batches,
+    losses: Losses,
+    schedule: Schedule,
+    checkpoint: Path | None,
+) -> Iterator[None]:
+    """`fit`, with a pause after each step."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     network.to(device).train()
     peak_rates = [group["lr"] for optimiser in optimisers for group in optimiser.param_groups]
     first_step = _resume(checkpoint, network, optimisers) if checkpoint and checkpoint.exists() else 0
     history: dict[str, list[float]] = defaultdict(list)
-    started, is_whole = time.monotonic(), schedule.parts == 1
-    length = schedule.steps // schedule.parts
-    for step in range(max(first_step, schedule.part * length), (schedule.part + 1) * length):
+    started = time.monotonic()
+    for step in range(first_step, schedule.steps):
         rng = np.random.default_rng([schedule.seed, step])
         torch.manual_seed(int(rng.integers(2**62)))
         batch = [torch.from_numpy(array).to(device) for array in batches(rng)]
@@ -82,7 +97,7 @@ def fit(
         for name, term in terms.items():
             history[name].append(term.item())
         done = step + 1
-        if is_whole and (done % schedule.report_every == 0 or done == schedule.steps):
+        if done % schedule.report_every == 0 or done == schedule.steps:
             if checkpoint:
                 _save(checkpoint, done, network, optimisers)
             left_s = (time.monotonic() - started) / (done - first_step) * (schedule.steps - done)
@@ -92,6 +107,7 @@ def fit(
                 file=sys.stderr,
             )
             history.clear()
+        yield
     network.cpu().eval()
 
 

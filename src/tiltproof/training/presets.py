@@ -86,9 +86,10 @@ class Settings:
 
     def __str__(self) -> str:
         changes = [f"{family} from {name}" for family, name in self.backbones.items()]
-        changes += [f"only {self.steps} steps"] * bool(self.steps) + ["random weights"] * (
-            not self.pretrained
-        )
+        if self.steps:
+            changes.append(f"only {self.steps} steps")
+        if not self.pretrained:
+            changes.append("random weights")
         return ", ".join([f"the {self.preset} preset", *changes])
 
     def recipe(self, family: str) -> Recipe:

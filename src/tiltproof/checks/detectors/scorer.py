@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from tiltproof.arrays import Array
 from tiltproof.checks.detectors.snapshot import PATCH, Sight, Snapshot, snapshot_of
 from tiltproof.checks.method import Finding, Measure, Remark, Scorer, State
+from tiltproof.checks.published.base import rejection_code
 from tiltproof.document.card import TrackedCard
 from tiltproof.document.detail import box_of_peak
 from tiltproof.onnx_sessions import open_session
@@ -80,10 +81,8 @@ class Detector(Scorer):
 
 
 def _named(name: str) -> type[Detector]:
-    code = f"rejected_by_{name.replace('-', '_').replace('+', '_')}"
-    measure = Measure(
-        name, code, "A trained detector takes it for a screen, a print or an edit.", resolution=0.01
-    )
+    message = "A trained detector takes it for a screen, a print or an edit."
+    measure = Measure(name, rejection_code(name), message, resolution=0.01)
     return type(name, (Detector,), {"name": name, "measures": (measure,)})
 
 

@@ -20,6 +20,10 @@ _session = lru_cache(maxsize=16)(open_session)
 _Share = Annotated[float, Field(ge=0, le=1)]
 
 
+def rejection_code(method: str) -> str:
+    return "rejected_by_" + method.replace("-", "_").replace("+", "_")
+
+
 class _Stored(BaseModel):
     region: tuple[_Share, _Share, _Share, _Share]
     side_px: Annotated[int, Field(ge=16, le=512)]
@@ -37,7 +41,7 @@ class Published(Scorer):
     message: ClassVar[str]
 
     def __init_subclass__(cls) -> None:
-        code = f"rejected_by_{cls.name.replace('-', '_')}"
+        code = rejection_code(cls.name)
         cls.measures = (Measure(cls.name, code, cls.message, resolution=1e-3, needs_flashes=True),)
 
     @classmethod

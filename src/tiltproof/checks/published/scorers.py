@@ -89,9 +89,8 @@ class Msm(Published):
         spans = self.run("projector", frames)[windows(times_s, SEQUENCE_FRAMES)]
         changes = centred(spans)
         errors = 1 - (_unit(self.run("sequence", changes)) * _unit(changes)).sum(axis=-1).mean(axis=1)
-        error = np.average(
-            errors, weights=spans.var(axis=1).mean(axis=1) + 1e-12
-        )  # a still span is only noise
+        # A still span is only noise.
+        error = np.average(errors, weights=spans.var(axis=1).mean(axis=1) + 1e-12)
         spread = _cosine_distances(spans).mean() * SEQUENCE_FRAMES / (SEQUENCE_FRAMES - 1)
         return np.maximum([error, spread], 1e-6, dtype=float)
 

@@ -49,7 +49,7 @@ class Network(nn.Module):
         return {"loss": attack_loss(self.logits(views), kinds)}
 
     def weights(self) -> list[Array]:
-        return [tensor.numpy() for tensor in self.state_dict().values()]
+        return [tensor.numpy(force=True) for tensor in self.state_dict().values()]
 
     def take(self, weights: list[Array]) -> None:
         self.load_state_dict(dict(zip(self.state_dict(), map(torch.tensor, weights), strict=True)))
@@ -95,6 +95,10 @@ def fine_detail(views: Tensor) -> Tensor:
     """Channels first, without the picture's own shapes, and with faint texture made plain."""
     pictures = views.permute(0, 3, 1, 2)
     return torch.tanh((pictures - functional.avg_pool2d(pictures, 5, 1, 2, count_include_pad=False)) / 8)
+
+
+def halved(views: Tensor) -> Tensor:
+    return functional.avg_pool2d(views.permute(0, 3, 1, 2), 2).permute(0, 2, 3, 1)
 
 
 def patch_encoder() -> nn.Sequential:

@@ -1,7 +1,7 @@
 """Takes a photo detector through the training loop, and out to ONNX."""
 
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -15,7 +15,7 @@ from tiltproof.engine.observation import Observation
 from tiltproof.training.detectors.examples import Examples
 from tiltproof.training.detectors.network import Network, Terms
 from tiltproof.training.export import to_onnx
-from tiltproof.training.loop import Schedule, fit
+from tiltproof.training.loop import Schedule, fitting
 from tiltproof.training.presets import Settings
 
 PARTS = {
@@ -70,8 +70,12 @@ class DetectorTrainer:
         snapshots = [capture.views[self.name] for capture in captures]
         return Examples.of(snapshots, [capture.annotation for capture in captures], _input(network))
 
-    def teach(self, network: Network, examples: Examples, turn: int = 0, turns: int = 1) -> None:
-        """In place. The training may be cut into `turns`, of which this is one."""
+    def teach(self, network: Network, examples: Examples) -> None:
+        for _ in self.teaching(network, examples, self.settings.seed):
+            pass
+
+    def teaching(self, network: Network, examples: Examples, seed: int) -> Iterator[None]:
+        """Trains `network` in place, with a pause after each step. `seed` decides the batches."""
         recipe, aid_name = network.recipe, self.name.partition("+")[2]
         aid = _part(aid_name)(examples) if aid_name else None
         network.is_aided = bool(aid)
@@ -85,10 +89,10 @@ class DetectorTrainer:
         if parameters := [weights for weights in learners.parameters() if weights.requires_grad]:
             optimiser = torch.optim.AdamW(parameters, recipe.rate, weight_decay=0.02, fused=True)
             steps = recipe.steps_for(len(examples.views))
-            schedule = Schedule(
-                steps * turns, self.settings.seed, 0.05, title=f"{self.name}  ", part=turn, parts=turns
+            schedule = Schedule(steps, seed, recipe.warm_up, title=f"{self.name}  ")
+            yield from fitting(
+                learners, [optimiser], lambda rng: network.batch(examples, rng), losses, schedule, None
             )
-            fit(learners, [optimiser], lambda rng: network.batch(examples, rng), losses, schedule, None)
         network.finish(examples)
 
     def exported(self, network: Network) -> Detector:

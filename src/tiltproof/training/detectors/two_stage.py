@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from tiltproof.training.detectors.examples import Examples, Kind
-from tiltproof.training.detectors.network import Network, Pretrained, Terms, attack_loss
+from tiltproof.training.detectors.network import Network, Pretrained, Terms, attack_loss, halved
 from tiltproof.training.layers import halvings
 from tiltproof.training.presets import Recipe
 
@@ -44,9 +44,7 @@ class TwoStage(Network):
 
     def _edited(self, views: Tensor) -> Tensor:
         assert self.composite
-        logits: Tensor = self.composite(
-            functional.avg_pool2d(views.permute(0, 3, 1, 2), 2).permute(0, 2, 3, 1)
-        )
+        logits: Tensor = self.composite(halved(views))
         return logits[:, 0].float()
 
     def _sources(self, views: Tensor) -> Tensor:

@@ -23,7 +23,7 @@ from tiltproof.training.finder.cards import CARD_WH
 from tiltproof.training.finder.muon import Muon
 from tiltproof.training.finder.networks import Locator, Outliner, Reader
 from tiltproof.training.finder.stock import Stock, gather
-from tiltproof.training.loop import Losses, Schedule, fit
+from tiltproof.training.loop import Losses, Schedule, fit, stacked
 
 BATCH = 32
 SEED = 0
@@ -62,8 +62,7 @@ RECIPES = {
 
 def train(recipe: Recipe, stock: Stock, steps: int, checkpoint: Path, output: Path) -> None:
     def batches(rng: np.random.Generator) -> list[Array]:
-        batch = [recipe.example(rng, stock) for _ in range(BATCH)]
-        return [np.stack(column) for column in zip(*batch, strict=True)]
+        return stacked([recipe.example(rng, stock) for _ in range(BATCH)])
 
     torch.manual_seed(SEED)
     network = recipe.network()

@@ -6,8 +6,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from tiltproof.arrays import Array
-from tiltproof.training.detectors.network import Terms, over_all
-from tiltproof.training.generators.networks import Critic, Translator, halved
+from tiltproof.training.detectors.network import Terms, halved, over_all
+from tiltproof.training.generators.networks import Critic, Translator
 from tiltproof.training.loop import Schedule, fit
 from tiltproof.training.presets import Recipe
 
@@ -63,9 +63,8 @@ class CycleGan(Gan):
 
     def losses(self, genuine: Tensor, attacks: Tensor) -> Terms:
         made, restored = self.generator(genuine), self.restorer(attacks)
-        cycle = (self.restorer(made) - genuine).abs().mean() + (
-            self.generator(restored) - attacks
-        ).abs().mean()
+        there_and_back, back_and_there = self.restorer(made), self.generator(restored)
+        cycle = (there_and_back - genuine).abs().mean() + (back_and_there - attacks).abs().mean()
         backwards = {
             f"{name} back": term for name, term in self.of_genuine.contest(genuine, restored).items()
         }

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from tiltproof.training.detectors.network import Terms, fine_detail
+from tiltproof.training.detectors.network import Terms, fine_detail, halved
 
 REACH_LEVELS = 32  # of a typical change
 
@@ -41,7 +41,7 @@ class Translator(nn.Module):
     @staticmethod
     def drift(made: Tensor, source: Tensor) -> Tensor:
         """How far the picture itself moved, its texture aside."""
-        return (halved(halved(made - source))).abs().mean()
+        return halved(halved(made - source)).abs().mean()
 
 
 class Critic(nn.Module):
@@ -72,17 +72,11 @@ class Critic(nn.Module):
         return {"critic": critic, "forger": forger}
 
 
-def halved(views: Tensor) -> Tensor:
-    return functional.avg_pool2d(views.permute(0, 3, 1, 2), 2).permute(0, 2, 3, 1)
-
-
 @contextmanager
 def held(network: nn.Module) -> Iterator[None]:
     """Gradients pass through the network, but change neither its weights nor its statistics."""
-    learning, was_training = (
-        [weights for weights in network.parameters() if weights.requires_grad],
-        network.training,
-    )
+    learning = [weights for weights in network.parameters() if weights.requires_grad]
+    was_training = network.training
     network.requires_grad_(False).eval()
     torch.clear_autocast_cache()  # it would keep the casts of the weights, with or without their gradients
     try:

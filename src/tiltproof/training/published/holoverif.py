@@ -10,8 +10,9 @@ from tiltproof.checks.published.base import Published
 from tiltproof.checks.published.film import slow, subtracted
 from tiltproof.checks.published.scorers import NON_VALID, VALID
 from tiltproof.errors import TiltproofError
+from tiltproof.training.loop import stacked
 from tiltproof.training.published.augmentation import LUMA, distorted, jittered, reframed
-from tiltproof.training.published.network_trainer import NetworkTrainer, cross_entropy, stacked
+from tiltproof.training.published.network_trainer import NetworkTrainer, cross_entropy
 from tiltproof.training.published.networks import RESIDUALS, FrameNetwork
 
 LIT_LEVEL = 5

@@ -71,9 +71,5 @@ def _digest(settings: str, network: nn.Module, batch: Sequence[Array], lesson: L
     return digest.hexdigest()[:16]
 
 
-def stacked(examples: list[tuple[Array, ...]]) -> list[Array]:
-    return [np.stack(column) for column in zip(*examples, strict=True)]
-
-
 def cross_entropy(network: nn.Module, views: Tensor, labels: Tensor) -> dict[str, Tensor]:
     return {"loss": functional.cross_entropy(network(views), labels)}

@@ -10,8 +10,9 @@ from tiltproof.checks.published.base import Published
 from tiltproof.checks.published.film import SPAN_FRAMES, subtracted, windows
 from tiltproof.checks.published.region import other_regions
 from tiltproof.checks.published.scorers import NON_VALID, VALID
+from tiltproof.training.loop import stacked
 from tiltproof.training.published import augmentation
-from tiltproof.training.published.network_trainer import NetworkTrainer, cross_entropy, stacked
+from tiltproof.training.published.network_trainer import NetworkTrainer, cross_entropy
 from tiltproof.training.published.networks import SpanNetwork
 
 # A clip's spans in one epoch: as filmed, corrupted, and from each of three other regions.

@@ -10,8 +10,9 @@ from tiltproof.arrays import Array, Box
 from tiltproof.checks.method import Lesson
 from tiltproof.checks.published.base import Published
 from tiltproof.checks.published.film import slow
+from tiltproof.training.loop import stacked
 from tiltproof.training.published.augmentation import blurred, jittered, reframed, relit
-from tiltproof.training.published.network_trainer import NetworkTrainer, stacked
+from tiltproof.training.published.network_trainer import NetworkTrainer
 from tiltproof.training.published.networks import IMAGENET, FrameNetwork
 
 

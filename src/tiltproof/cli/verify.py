@@ -1,5 +1,6 @@
 """`tiltproof verify`."""
 
+import gc
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -35,11 +36,15 @@ def verify(
     limits: LimitSettings = None,
 ) -> None:
     """Judge captures. Exit status: 0 genuine, 1 attack, 2 error, 3 retry, 4 unverified."""
+    # Imports leave no garbage, and searching them for it, again at exit, is a quarter of a cold start.
+    gc.disable()
     from tiltproof import Input
     from tiltproof.engine.inputs import expanded, in_parallel
     from tiltproof.portable import PortableVerifier
 
     verifier = PortableVerifier.of(profiles or [], methods or [], limits_from(limits)).opened()
+    gc.freeze()
+    gc.enable()
     if report:
         from tiltproof.report.capture import write_report
 

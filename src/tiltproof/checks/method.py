@@ -21,9 +21,7 @@ class Measure:
     code: str  # the reason's code when it fails
     message: str
     ceiling: float = math.inf  # a score that no calibration may accept
-    resolution: float = (
-        1e-6  # differences smaller than this mean nothing, however alike the enrolled clips were
-    )
+    resolution: float = 1e-6  # smaller differences mean nothing, however alike the enrolled clips were
     floor: float = -math.inf  # a score that no calibration may refuse
     is_robust: bool = False  # whether no poor capture can fail it, so that a failure is never a `retry`
     needs_flashes: bool = False  # whether a genuine document fails it when the light raises too few flashes
@@ -55,6 +53,10 @@ class Finding:
     pictures: Mapping[str, Array] = field(default_factory=dict)  # for the report; never stored
     note: Remark | None = None
     doubt: Doubt | None = None
+
+
+def scores_of(findings: Sequence[Finding]) -> Scores:
+    return {code: score for finding in findings for code, score in finding.scores.items()}
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tiltproof.checks.challenge import SLIPS, Response
 from tiltproof.checks.hologram.design import FAINT
-from tiltproof.checks.method import Doubt, Finding
+from tiltproof.checks.method import Doubt, Finding, scores_of
 from tiltproof.engine.flaws import Flaws
 from tiltproof.engine.judgement import Judgement
 from tiltproof.engine.result import Check, Reason
@@ -21,7 +21,7 @@ OTHER_DOCUMENT = Reason(code="other_document", message="Show the side of the doc
 
 def narrow_tilting(findings: Sequence[Finding]) -> Doubt:
     """Four held poses light less of a design than the free tilting that set its limits."""
-    raw = {code: score for finding in findings for code, score in finding.scores.items()}
+    raw = scores_of(findings)
     return FAINT._replace(
         excuses=lambda measure: (
             measure.check in ("design", "dynamics", "portrait") and raw[measure.code] <= measure.ceiling

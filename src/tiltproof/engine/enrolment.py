@@ -16,7 +16,7 @@ from tiltproof.engine.inputs import Inputs, expanded, in_parallel
 from tiltproof.engine.observation import Input, Observation, applies, observe
 from tiltproof.engine.panel import require_distinct
 from tiltproof.engine.profile import LeftOut, Profile
-from tiltproof.engine.training import MIN_HELD_OUT, Syllabus
+from tiltproof.engine.training import MIN_HOLDERS, Syllabus
 from tiltproof.errors import TiltproofError
 from tiltproof.media import Limits, Source
 from tiltproof.media.limits import DEFAULT_LIMITS
@@ -61,12 +61,10 @@ def enroll(
     hostile = expanded(attacks, frames_fps, rectified) if needy else []
     if needy and not hostile:
         raise TiltproofError("usage", f"'{needy[0]}' learns from attacks. List some in a manifest.")
+    if trainers and len(inputs) < MIN_HOLDERS:
+        raise TiltproofError("too_few_clips", f"'{trainers[0].name}' takes at least {MIN_HOLDERS} clips.")
     for trainer in trainers:
         trainer.prepare()
-        if len(inputs) < 2 * MIN_HELD_OUT:
-            raise TiltproofError(
-                "too_few_clips", f"'{trainer.name}' takes at least {2 * MIN_HELD_OUT} clips."
-            )
 
     def read(given: Input) -> Observation | LeftOut:
         try:

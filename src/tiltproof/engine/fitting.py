@@ -13,7 +13,7 @@ from tiltproof.checks.forensics.reprint import Reprint
 from tiltproof.checks.forensics.screen import Screen
 from tiltproof.checks.hologram.learning import DesignLearner
 from tiltproof.checks.hologram.liveness import Liveness
-from tiltproof.checks.method import Fitter, Measure, Method, Scorer, Scores, Trainer
+from tiltproof.checks.method import Fitter, Measure, Method, Scorer, Scores, Trainer, scores_of
 from tiltproof.engine.calibration import MIN_CLIPS_UNSHIPPED, calibrate
 from tiltproof.engine.flaws import flaws_of
 from tiltproof.engine.inputs import in_parallel
@@ -21,7 +21,7 @@ from tiltproof.engine.observation import Observation, applies
 from tiltproof.engine.panel import BUILT_IN, findings_of
 from tiltproof.engine.profile import Enrolment, LeftOut, Profile
 from tiltproof.engine.result import Reason
-from tiltproof.engine.training import MIN_HELD_OUT, Syllabus, Trained, split, train
+from tiltproof.engine.training import MIN_HELD_OUT, MIN_HOLDERS, Syllabus, Trained, split, train
 from tiltproof.errors import TiltproofError
 
 FOLDS = 5
@@ -149,7 +149,7 @@ def _trained(
         ]
         if min(counts[:2]) < MIN_HELD_OUT:
             kind = "captures" if applies(trainer, is_photo=True) else "clips"
-            message = f"'{trainer.name}' takes usable genuine {kind} of at least {2 * MIN_HELD_OUT} holders."
+            message = f"'{trainer.name}' takes usable genuine {kind} of at least {MIN_HOLDERS} holders."
             raise EnrolmentError("too_few_clips", message).leaving_out(left_out)
         if trainer.learns_from_attacks and not counts[2]:
             message = f"'{trainer.name}' has no usable attack of a holder that it trains on."
@@ -179,7 +179,7 @@ def _usable(
 
 
 def _scores(scorers: Sequence[Scorer], clip: Observation) -> Scores:
-    return {code: score for finding in findings_of(scorers, clip) for code, score in finding.scores.items()}
+    return scores_of(findings_of(scorers, clip))
 
 
 def _without_outliers(

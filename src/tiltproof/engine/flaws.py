@@ -63,9 +63,9 @@ def flaws_of(observation: Observation, *, needs_tilt: bool = True) -> Flaws:
         value = getattr(observation.document.quality, requirement.measure)
         applies = value is not None and (needs_tilt or requirement.measure != "tilt_range_deg")
         if applies and value < requirement.wanted:
-            (flaws.blocking if value < requirement.needed else flaws.excusing).append(
-                _advice(requirement.code)
-            )
+            advice = _advice(requirement.code)
+            if advice not in flaws.blocking + flaws.excusing:
+                (flaws.blocking if value < requirement.needed else flaws.excusing).append(advice)
     if observation.damaged_frames:
         # A decoder patches over damage with smears and jumps, which add flashes but take none away.
         notice = damage_notice(observation)

@@ -11,7 +11,7 @@ from tiltproof.cores import CPUS
 from tiltproof.engine.observation import Input
 from tiltproof.media import Source, find_captures
 
-Inputs: TypeAlias = Source | Iterable[Source | Input]
+Inputs: TypeAlias = Source | Input | Iterable[Source | Input]
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
@@ -20,7 +20,7 @@ DEFAULT_JOBS = min(CPUS, 4)  # each job holds a clip's frames
 
 def expanded(inputs: Inputs, frames_fps: float | None = None, rectified: bool = False) -> list[Input]:
     """One `Input` a capture. A folder with no capture in it stays, so that reading it gives an error."""
-    is_single = isinstance(inputs, str | bytes | os.PathLike) or hasattr(inputs, "read")
+    is_single = isinstance(inputs, str | bytes | os.PathLike | Input) or hasattr(inputs, "read")
     found = []
     for given in cast(Iterable[Source | Input], [inputs] if is_single else inputs):
         if isinstance(given, Input):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from tiltproof.checks.method import Finding, Measure
+from tiltproof.checks.method import Finding, Measure, scores_of
 from tiltproof.engine.calibration import Calibration
 from tiltproof.engine.flaws import Flaws
 from tiltproof.engine.result import Check, Reason, Verdict
@@ -37,9 +37,11 @@ def judge(
     excesses = excesses_of(findings, measures, calibration)
     failed = [measure for measure, excess in excesses.items() if excess > 0]
     raised = [*flaws.doubts, *(finding.doubt for finding in findings if finding.doubt)]
-    certain = [m for m in failed if m.is_robust and not any(doubt.excuses(m) for doubt in raised)]
-    doubts = [doubt for doubt in raised if all(map(doubt.excuses, failed))] * (not flaws.blocking)
-    excuses = flaws.blocking + flaws.excusing + [Reason.of(doubt) for doubt in doubts[:1]]
+    undoubted = [m for m in failed if not any(doubt.excuses(m) for doubt in raised)]
+    certain = [m for m in undoubted if m.is_robust]
+    excuses = flaws.blocking + flaws.excusing
+    if failed and not undoubted and not flaws.blocking:
+        excuses.append(Reason.of(max(raised, key=lambda doubt: sum(map(doubt.excuses, failed)))))
     if flaws.blocking or (failed and excuses):
         # Only what a poor capture cannot have caused still counts.
         excused = {m.check for m in failed} - {m.check for m in certain}
@@ -74,8 +76,7 @@ def excesses_of(
 ) -> dict[Measure, float]:
     return {
         measures[code]: calibration.excess(measures[code], score)
-        for finding in findings
-        for code, score in finding.scores.items()
+        for code, score in scores_of(findings).items()
         if code in measures and math.isfinite(score)
     }
 

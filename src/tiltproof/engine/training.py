@@ -9,7 +9,8 @@ from tiltproof.checks.method import Lesson, Scorer, Scores, Trainer
 from tiltproof.engine.observation import Observation
 
 HELD_OUT_SHARE = 0.25
-MIN_HELD_OUT = 6  # holders; as many again must be left to train on
+MIN_HELD_OUT = 6  # holders
+MIN_HOLDERS = 2 * MIN_HELD_OUT  # as many again must be left to train on
 
 
 @dataclass(frozen=True)

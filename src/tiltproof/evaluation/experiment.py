@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from tiltproof.checks.method import Finding, Method
+from tiltproof.checks.method import Finding, Method, scores_of
 from tiltproof.datasets.manifest import Entry
 from tiltproof.digests import digest
 from tiltproof.engine.calibration import at_percentile
@@ -126,7 +126,7 @@ class Experiment:
         for fit, of_one_fit in panels:
             widest = max(of_one_fit.values(), key=lambda panel: len(panel.scorers))
             findings, scoring_s = _timed_findings(widest, observed)
-            scores = {code: raw for f in findings for code, raw in f.scores.items() if math.isfinite(raw)}
+            scores = {code: raw for code, raw in scores_of(findings).items() if math.isfinite(raw)}
             for run, panel in of_one_fit.items():
                 judgement, flaws = panel.judge(observed, findings), panel.flaws(observed)
                 outcomes[run.title] = Outcome(

@@ -5,11 +5,9 @@ from itertools import product
 
 from tiltproof.checks.method import Method, Trainer
 from tiltproof.datasets.manifest import Entry
-from tiltproof.engine.training import MIN_HELD_OUT
+from tiltproof.engine.training import MIN_HOLDERS
 from tiltproof.errors import TiltproofError
 from tiltproof.evaluation.folds import Fold
-
-MIN_HOLDERS = 2 * MIN_HELD_OUT
 
 
 def require_one_framing(entries: Sequence[Entry], methods: Sequence[Method]) -> None:

@@ -35,6 +35,13 @@ def listeners(pid):
     return found
 
 
+def kill_family(process):
+    with suppress(psutil.NoSuchProcess):
+        for member in [*psutil.Process(process.pid).children(recursive=True), process]:
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+
+
 @contextmanager
 def running(command, environment):
     process = subprocess.Popen(
@@ -43,10 +50,7 @@ def running(command, environment):
     try:
         yield process
     finally:
-        with suppress(psutil.NoSuchProcess):
-            for member in [*psutil.Process(process.pid).children(recursive=True), process]:
-                with suppress(psutil.NoSuchProcess):
-                    member.kill()
+        kill_family(process)
         process.wait()
 
 
@@ -59,17 +63,6 @@ def is_open(port):
 def ray_cluster(environment):
     """Two nodes of one core each. Yields the address, and the second node's process."""
     port = free_port()
-    start = [
-        sys.executable,
-        "-c",
-        RAY,
-        "start",
-        "--block",
-        "--num-cpus=1",
-        "--num-gpus=0",
-        "--object-store-memory=100000000",
-        "--node-ip-address=127.0.0.1",
-    ]
     with tempfile.TemporaryDirectory() as folder:
         head = [
             f"--port={port}",
@@ -78,16 +71,21 @@ def ray_cluster(environment):
             "--disable-usage-stats",
             f"--temp-dir={folder}",
         ]
-        with running([*start, *head], environment | ON_LOOPBACK) as first:
-            wait_until(
-                lambda: any(child.name() == "raylet" for child in psutil.Process(first.pid).children())
-            )
-            with running([*start, f"--address=127.0.0.1:{port}"], environment | ON_LOOPBACK) as second:
-                wait_until(
-                    lambda: any(child.name() == "raylet" for child in psutil.Process(second.pid).children())
-                )
-                assert listeners(first.pid) | listeners(second.pid) <= {"127.0.0.1", "::1"}
-                yield f"127.0.0.1:{port}", second
+        with (
+            _ray_node(head, environment) as first,
+            _ray_node([f"--address=127.0.0.1:{port}"], environment) as second,
+        ):
+            assert listeners(first.pid) | listeners(second.pid) <= {"127.0.0.1", "::1"}
+            yield f"127.0.0.1:{port}", second
+
+
+@contextmanager
+def _ray_node(options, environment):
+    start = [sys.executable, "-c", RAY, "start", "--block", "--node-ip-address=127.0.0.1"]
+    size = ["--num-cpus=1", "--num-gpus=0", "--object-store-memory=100000000"]
+    with running([*start, *size, *options], environment | ON_LOOPBACK) as node:
+        wait_until(lambda: any(child.name() == "raylet" for child in psutil.Process(node.pid).children()))
+        yield node
 
 
 @contextmanager

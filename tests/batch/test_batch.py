@@ -1,8 +1,10 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -10,12 +12,22 @@ from studio import lacking, lacking_module, run
 
 lacking_module("ray")
 
-from clusters import listeners, ray_cluster, s3_server  # noqa: E402
+from clusters import kill_family, listeners, ray_cluster, running, s3_server  # noqa: E402
 from pyarrow import fs, parquet  # noqa: E402
 from servers import wait_until  # noqa: E402
 
 from tiltproof.batch.ledger import Ledger  # noqa: E402
 from tiltproof.errors import TiltproofError  # noqa: E402
+
+DIES_ON_OPENING = """
+import os, signal, sys
+
+def die(event, arguments):
+    if event == "open" and str(arguments[0]).endswith("fatal.jpg"):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+sys.addaudithook(die)
+"""
 
 
 def essence(row):
@@ -26,6 +38,18 @@ def essence(row):
 
 def verified(verifier, clip):
     return essence(json.loads(verifier.verify(clip).model_dump_json()))
+
+
+def rows_of(path):
+    lines = path.read_text().splitlines(keepends=True) if path.exists() else []
+    return [json.loads(line) for line in lines if line.endswith("\n")]
+
+
+def is_judging(node):
+    with suppress(psutil.Error):  # Ray's processes come and go
+        processes = psutil.Process(node.pid).children(recursive=True)
+        return any(file.path.endswith(".mp4") for process in processes for file in process.open_files())
+    return False
 
 
 def test_a_folder_with_a_bad_file_and_a_rerun(studio, profile_path, verifier, tmp_path):
@@ -51,22 +75,50 @@ def test_a_folder_with_a_bad_file_and_a_rerun(studio, profile_path, verifier, tm
     assert parquet.read_table(output).num_rows == 3
 
 
+def test_a_file_that_kills_its_worker_gets_an_error_and_its_neighbours_a_verdict(studio, tmp_path):
+    archive, output = tmp_path / "archive", tmp_path / "out.jsonl"
+    archive.mkdir()
+    for name in ("a", "fatal", "g", "h", "i"):
+        shutil.copy(studio.photo(), archive / f"{name}.jpg")
+    (tmp_path / "sitecustomize.py").write_text(DIES_ON_OPENING)
+    command = "batch", archive, "-o", output, "--jobs", 1
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    with running([sys.executable, "-m", "tiltproof", *command], environment) as driver:
+        assert driver.wait(180) == 0
+    errors = {row["source"]: row["error"]["code"] for row in rows_of(output) if "verdict" not in row}
+    assert (len(rows_of(output)), errors) == (5, {str(archive / "fatal.jpg"): "failed"})
+    assert "Judged 1 of 5" in run(*command).stdout
+    assert all("verdict" in row for row in rows_of(output))
+
+
+def test_the_files_of_a_lost_node_are_judged_in_the_same_run(studio, tmp_path):
+    archive, output, count = tmp_path / "archive", tmp_path / "out.jsonl", 20
+    archive.mkdir()
+    for n in range(count):
+        shutil.copy(studio.scene(), archive / f"{n}.mp4")
+
+    with ray_cluster(os.environ) as (address, second_node):
+        command = [sys.executable, "-m", "tiltproof", "batch", archive, "-o", output, "--address", address]
+        with running(command, os.environ) as driver:
+            wait_until(lambda: is_judging(second_node), 120)
+            kill_family(second_node)
+            assert driver.wait(240) == 0
+    assert [row.get("verdict") for row in rows_of(output)] == ["unverified"] * count
+
+
 def test_a_torn_journal_loses_only_its_last_row(tmp_path):
     (tmp_path / "out.jsonl.journal").write_text('{"source": "a", "run_key": "1"}\n{"source": "b", "run')
     with Ledger.open(tmp_path / "out.jsonl") as ledger:
-        ledger.add('{"source": "c", "run_key": "1"}')
+        ledger.add({"source": "c", "run_key": "1"})
         ledger.merge()
-    assert [json.loads(line)["source"] for line in (tmp_path / "out.jsonl").read_text().splitlines()] == [
-        "a",
-        "c",
-    ]
+    assert [row["source"] for row in rows_of(tmp_path / "out.jsonl")] == ["a", "c"]
 
 
 def test_a_second_batch_is_refused_and_leaves_the_first_its_journal(tmp_path):
     with Ledger.open(tmp_path / "out.jsonl") as ledger:
         with pytest.raises(TiltproofError, match="Another batch"), Ledger.open(tmp_path / "out.jsonl"):
             pass
-        ledger.add('{"source": "a", "run_key": "1"}')
+        ledger.add({"source": "a", "run_key": "1"})
         assert json.loads((tmp_path / "out.jsonl.journal").read_text())["source"] == "a"
 
 
@@ -82,10 +134,6 @@ def test_two_nodes_and_s3_outlast_a_lost_node_and_a_lost_driver(studio, profile_
     shutil.which("weed") or lacking("SeaweedFS")
     clips, output, count = [studio.scene(), studio.scene("copy_without_holo")], tmp_path / "out.jsonl", 24
     journal = tmp_path / "out.jsonl.journal"
-
-    def rows_done():
-        return journal.read_bytes().count(b"\n") if journal.exists() else 0
-
     with s3_server(tmp_path) as (store, environment), ray_cluster(environment) as (address, second_node):
         for n in range(count):
             fs.copy_files(str(clips[n % 2]), f"clips/2027/{n}.mp4", destination_filesystem=store)
@@ -93,16 +141,15 @@ def test_two_nodes_and_s3_outlast_a_lost_node_and_a_lost_driver(studio, profile_
         command = [sys.executable, "-m", "tiltproof", "batch", *options]
         with subprocess.Popen(command, env=environment) as driver:
             try:
-                wait_until(lambda: rows_done() >= 4, 120)
-                for process in psutil.Process(second_node.pid).children(recursive=True):
-                    process.kill()
-                wait_until(lambda: rows_done() >= 10, 120)
+                wait_until(lambda: len(rows_of(journal)) >= 4, 120)
+                kill_family(second_node)
+                wait_until(lambda: len(rows_of(journal)) >= 10, 120)
             finally:
                 driver.kill()
-        left = count - rows_done()
+        left = count - len(rows_of(journal))
         rerun = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=200)
     assert left > 0 and f"Judged {left} of {count}" in rerun.stdout, rerun.stderr
-    rows = [json.loads(line) for line in output.read_text().splitlines()]
+    rows = rows_of(output)
     expected = [verified(verifier, clip) for clip in clips]
     assert len(rows) == count
     assert {row["source"]: essence(row) for row in rows} == {

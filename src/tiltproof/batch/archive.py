@@ -39,6 +39,11 @@ def items_of(source: str, rectified: bool) -> list[Item]:
     return list({item["source"]: item for item in items}.values())
 
 
+def source_of(item: Item) -> str:
+    """As its row has it. A file's name may hold bytes that are no text, which Parquet cannot store."""
+    return item["source"].encode(errors="backslashreplace").decode()
+
+
 def input_of(item: Item, limits: Limits) -> Input:
     source = item["source"]
     if not source.startswith(S3):

@@ -30,7 +30,7 @@ def ray_session(address: str | None, cpus: int | None) -> Iterator[Any]:
             ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **local)
     except ConnectionError as error:
         raise TiltproofError("unavailable", f"No Ray cluster answers at {address}.") from error
-    logging.getLogger("ray.data").setLevel(logging.ERROR)
+    logging.getLogger("ray.data").setLevel(logging.CRITICAL)  # it prints a traceback for each lost block
     ray.data.DataContext.get_current().enable_progress_bars = False
     try:
         yield ray

@@ -6,10 +6,9 @@ Rows are appended to a journal as they come, and merged into the output, atomica
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
-from typing import Any, BinaryIO, Self
+from typing import Any, BinaryIO, NamedTuple, Self
 
 import pyarrow as pa
 from filelock import FileLock, Timeout
@@ -35,10 +34,26 @@ SCHEMA = pa.schema(
 )
 
 
-@dataclass(frozen=True)
+class Entry(NamedTuple):
+    """What is remembered of a source's last row, which is the one that counts."""
+
+    position: int
+    run_key: str
+    verdict: str
+
+
 class Ledger:
-    path: Path
-    journal: BinaryIO
+    def __init__(self, path: Path, journal: BinaryIO) -> None:
+        self.entries: dict[str, Entry] = {}
+        self._path, self._journal = path, journal
+        self._is_jsonl = path.suffix.lower() == ".jsonl"
+        self._positions = count()
+        try:
+            for row in self._rows():
+                self._note(row)
+        except (ValueError, KeyError, TypeError):
+            message = f"{path} exists and is not a batch's output. Choose another name for -o."
+            raise TiltproofError("usage", message) from None
 
     @classmethod
     @contextmanager
@@ -60,31 +75,26 @@ class Ledger:
                 if journal_path.exists() and not journal_path.stat().st_size:
                     journal_path.unlink()
 
-    def rows(self) -> Iterator[Row]:
-        """The output's, and then the journal's: for each source, the last one counts."""
-        if self.path.exists() and self.path.stat().st_size:
-            try:
-                for row in _jsonl_rows(self.path) if self._is_jsonl else _parquet_rows(self.path):
-                    yield {**row, "source": row["source"], "run_key": row["run_key"]}
-            except (ValueError, KeyError, TypeError):
-                message = f"{self.path} exists and is not a batch's output. Choose another name for -o."
-                raise TiltproofError("usage", message) from None
-        self.journal.seek(0)
-        yield from map(json.loads, self.journal)
-
-    def add(self, line: str) -> None:
-        self.journal.write(line.encode() + b"\n")
-        self.journal.flush()
+    def add(self, row: Row) -> None:
+        self._journal.write(json.dumps(row).encode() + b"\n")
+        self._journal.flush()
+        self._note(row)
 
     def merge(self) -> None:
-        last = {row["source"]: index for index, row in enumerate(self.rows())}
-        rows = (row for index, row in enumerate(self.rows()) if last[row["source"]] == index)
-        with replacing(self.path) as draft:
+        rows = (row for at, row in enumerate(self._rows()) if self.entries[row["source"]].position == at)
+        with replacing(self._path) as draft:
             (_write_jsonl if self._is_jsonl else _write_parquet)(draft, rows)
 
-    @property
-    def _is_jsonl(self) -> bool:
-        return self.path.suffix.lower() == ".jsonl"
+    def _note(self, row: Row) -> None:
+        key, verdict = row["run_key"], row.get("verdict") or "error"
+        self.entries[row["source"]] = Entry(next(self._positions), key, verdict)
+
+    def _rows(self) -> Iterator[Row]:
+        """The output's, and then the journal's."""
+        if self._path.exists() and self._path.stat().st_size:
+            yield from (_jsonl_rows if self._is_jsonl else _parquet_rows)(self._path)
+        self._journal.seek(0)
+        yield from map(json.loads, self._journal)
 
 
 def _jsonl_rows(path: Path) -> Iterator[Row]:

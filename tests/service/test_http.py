@@ -58,6 +58,14 @@ def test_bad_uploads_get_clear_errors(service):
     assert code(service.verify(Path(__file__), profiles="other")) == (422, "usage")
 
 
+def test_a_capture_sent_as_no_file_is_told_how_to_be_sent(service):
+    as_body = {"content": bytes(5000), "headers": {"Content-Type": "application/x-www-form-urlencoded"}}
+    as_name = {"files": {"file": (None, "clip.mp4")}}
+    for request in (as_body, as_name):  # curl's --data-binary, and its -F without the @
+        answer = service.client.post("/v1/verify", **request)
+        assert code(answer) == (422, "usage") and "-F file=@" in answer.text
+
+
 def test_an_upload_is_limited_while_it_streams(service):
     assert code(service.client.post("/v1/verify", files={"file": bytes(6 * 10**6)})) == (413, "too_large")
     head = b'--x\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\n'

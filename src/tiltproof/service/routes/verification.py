@@ -15,6 +15,7 @@ from tiltproof.service.refusals import documented
 from tiltproof.service.state import Service, require_key
 
 MAX_NAME_LENGTH = 255
+HOW_TO_SEND = "Send the capture as a file in the multipart field 'file', as curl -F file=@clip.mp4 does."
 
 router = APIRouter(
     prefix="/v1",
@@ -76,10 +77,14 @@ async def profiles(service: Service) -> list[ProfileSummary]:
 
 
 async def _judged(request: Request, service: Service, *, wants_report: bool) -> Outcome:
+    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        raise TiltproofError("usage", HOW_TO_SEND)
     service.pool.require_room()
     async with service.intake.limited(request) as limited:
         form = await limited.form(max_files=1, max_part_size=4 * MAX_NAME_LENGTH)
     try:
+        if isinstance(form.get("file"), str):
+            raise TiltproofError("usage", HOW_TO_SEND)
         # Browsers and Swagger UI send an empty field for no choice.
         upload = Upload.model_validate({**form, "profile": list(filter(None, form.getlist("profile")))})
         service.require_profiles(upload.profile)

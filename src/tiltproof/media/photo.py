@@ -95,13 +95,10 @@ def _to_srgb(image: Image.Image, backdrop: int) -> Rgb:
         if strip.has_transparency_data:
             strip = strip.convert("RGBA")
             alpha = strip.getchannel("A")
-        strip = (
-            profile.apply(strip.convert(profile.input_mode))
-            if profile
-            else strip
-            if strip.mode == "RGB"
-            else strip.convert("RGB")
-        )
+        if profile:
+            strip = profile.apply(strip.convert(profile.input_mode))
+        elif strip.mode != "RGB":
+            strip = strip.convert("RGB")
         if not profile and colour.needs_mapping(transfer, primaries):
             strip = Image.fromarray(colour.to_srgb(np.asarray(strip) * np.uint16(257), transfer, primaries))
         if alpha:

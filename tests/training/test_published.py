@@ -168,12 +168,13 @@ def test_the_papers_protocol_sets_published_figures_beside_measured_ones(clips, 
 
 
 def test_missing_weights_and_data_are_refused_before_any_clip_is_read(tmp_path):
-    (tmp_path / "clip.mp4").write_text("never read")
+    for number in range(12):
+        (tmp_path / f"{number}.mp4").write_text("never read")
     refusals = {
         "not for commercial use": ["--method", "span", "--preset", "paper"],
         "cannot be loaded": ["--method", "wsl", "--backbone", f"wsl={tmp_path}"],
         "learns from attacks": ["--method", "midv-holo-attacks"],
     }
     for message, options in refusals.items():
-        finished = run("enroll", tmp_path / "clip.mp4", "-o", tmp_path / "id.profile", *options)
+        finished = run("enroll", *tmp_path.glob("*.mp4"), "-o", tmp_path / "id.profile", *options)
         assert (finished.returncode, message in finished.stderr) == (2, True), finished.stderr

@@ -17,6 +17,11 @@ def correlation(first: Array, second: Array) -> float:
     return float(first.dot(second) / np.sqrt(first.dot(first) * second.dot(second) + 1e-9))
 
 
+def nearby_peak(values: Array, reach: int, smoothing: int) -> Array:
+    """The highest value round each pixel, as a smooth map. Both sizes are a window's side."""
+    return cv2.blur(cv2.dilate(values, np.ones((reach, reach), np.uint8)), (smoothing, smoothing))
+
+
 def darkest_channel(colours: Array) -> Array:
     darkest: Array = np.minimum(np.minimum(colours[..., 0], colours[..., 1]), colours[..., 2])
     return darkest

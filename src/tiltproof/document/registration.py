@@ -15,6 +15,7 @@ from tiltproof.document.canvas import (
     halve,
     project,
 )
+from tiltproof.document.detail import correlation
 
 # The three passes work on the canvas shrunk by these factors.
 SEARCH, COARSE, FINE = 8, 4, 2
@@ -38,8 +39,7 @@ def detail(grey: Array) -> Array:
 
 
 def likeness(detail_a: Array, detail_b: Array) -> float:
-    a, b = (d.astype(np.float32).ravel() - 128 for d in (detail_a, detail_b))
-    return float(a.dot(b) / np.sqrt(a.dot(a) * b.dot(b) + 1))
+    return correlation(detail_a - np.float32(128), detail_b - np.float32(128))
 
 
 class Template:

@@ -140,21 +140,19 @@ def _trained(
     fitted: Sequence[Scorer],
     left_out: Sequence[LeftOut],
 ) -> Trained:
-    learned, held_out = split(clips, syllabus)
-    holders = {clip.holder for clip in held_out}
-    attacks = [clip for clip in syllabus.attacks if clip.holder not in holders]
+    parts = split(clips, syllabus)
     for trainer in trainers:
-        counts = [
-            len({c.holder for c in part if trainer.name in c.views}) for part in (learned, held_out, attacks)
-        ]
-        if min(counts[:2]) < MIN_HELD_OUT:
+        learned, attacks, held_out = (
+            len({c.holder for c in part if trainer.name in c.views}) for part in parts
+        )
+        if min(learned, held_out) < MIN_HELD_OUT:
             kind = "captures" if applies(trainer, is_photo=True) else "clips"
             message = f"'{trainer.name}' takes usable genuine {kind} of at least {MIN_HOLDERS} holders."
             raise EnrolmentError("too_few_clips", message).leaving_out(left_out)
-        if trainer.learns_from_attacks and not counts[2]:
+        if trainer.learns_from_attacks and not attacks:
             message = f"'{trainer.name}' has no usable attack of a holder that it trains on."
             raise EnrolmentError("too_few_clips", message)
-    return train(trainers, clips, replace(syllabus, attacks=attacks), fitted)
+    return train(trainers, parts, fitted)
 
 
 def _usable(

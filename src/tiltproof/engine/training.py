@@ -3,7 +3,7 @@
 import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from tiltproof.checks.method import Lesson, Scorer, Scores, Trainer
 from tiltproof.engine.observation import Observation
@@ -28,18 +28,24 @@ class Trained:
     seconds: dict[str, float] = field(default_factory=dict)  # by method
 
 
-def split(clips: Sequence[Observation], syllabus: Syllabus) -> tuple[list[Observation], list[Observation]]:
-    """The clips to train on, and those to calibrate on."""
+class Split(NamedTuple):
+    genuine: list[Observation]
+    attacks: list[Observation]
+    held_out: list[Observation]  # genuine, to calibrate on; none of these holders is trained on
+
+
+def split(clips: Sequence[Observation], syllabus: Syllabus) -> Split:
     holders = list(dict.fromkeys(clip.holder for clip in clips if not clip.annotation.is_support))
-    held_out = syllabus.held_out or holders[: max(MIN_HELD_OUT, round(HELD_OUT_SHARE * len(holders)))]
-    return [c for c in clips if c.holder not in held_out], [c for c in clips if c.holder in held_out]
-
-
-def train(
-    trainers: Sequence[Trainer], clips: Sequence[Observation], syllabus: Syllabus, fitted: Sequence[Scorer]
-) -> Trained:
-    genuine, held_out = split(clips, syllabus)
+    chosen = syllabus.held_out or holders[: max(MIN_HELD_OUT, round(HELD_OUT_SHARE * len(holders)))]
+    held_out = [clip for clip in clips if clip.holder in chosen]
+    unseen = {clip.holder for clip in held_out}
     attacks = sorted(syllabus.attacks, key=lambda clip: clip.sha256)
+    genuine, attacks = ([clip for clip in part if clip.holder not in unseen] for part in (clips, attacks))
+    return Split(genuine, attacks, held_out)
+
+
+def train(trainers: Sequence[Trainer], clips: Split, fitted: Sequence[Scorer]) -> Trained:
+    genuine, attacks, held_out = clips
     trained, shared = Trained(), dict[str, Any]()
     for trainer in trainers:
         parts = [

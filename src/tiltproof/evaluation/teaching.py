@@ -13,8 +13,6 @@ from tiltproof.engine.training import Syllabus
 from tiltproof.evaluation.observer import observed
 from tiltproof.media.limits import DEFAULT_LIMITS, Limits
 
-__all__ = ["observed", "train"]
-
 
 def train(
     datasets: Sequence[Sequence[Entry]],

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from tiltproof.checks.hologram.design import WRONG_DESIGN, Design
+from tiltproof.checks.hologram.design import WRONG_DESIGN, Design, likeness_of
 from tiltproof.checks.hologram.overlay import find_overlay
 from tiltproof.checks.method import Scorer
-from tiltproof.document.detail import band_passed, correlation
 from tiltproof.engine.fitting import Fit, Tested
 from tiltproof.engine.panel import Panel
 from tiltproof.engine.profile import Profile
@@ -43,10 +42,7 @@ def _pooled_design(first: Design, profiles: Sequence[Profile]) -> Design:
     with_design = [profile for profile in profiles if Design.name in profile.states]
     own = (Design.restore(profile.states[Design.name]).strokes for profile in with_design)
     aligned = [find_overlay(strokes, first.strokes).on_design(strokes) for strokes in own]
-    likenesses = [
-        correlation(band_passed(strokes, 1, 8), band_passed(first.strokes, 1, 8)) for strokes in aligned
-    ]
-    if 1 - min(likenesses) > WRONG_DESIGN.ceiling:
+    if 1 - min(likeness_of(strokes, first.strokes) for strokes in aligned) > WRONG_DESIGN.ceiling:
         raise TiltproofError("unusable_data", "The sites enrolled different holograms. A profile holds one.")
     weights = [profile.enrolment.clips for profile in with_design]
     return replace(first, strokes=np.average(aligned, 0, weights).astype(np.float32))

@@ -17,7 +17,7 @@ from tiltproof.engine.observation import Observation
 from tiltproof.engine.profile import LeftOut
 from tiltproof.engine.training import MIN_HELD_OUT, Syllabus, split
 from tiltproof.errors import TiltproofError
-from tiltproof.evaluation.teaching import observed
+from tiltproof.evaluation.observer import observed
 from tiltproof.federated.messages import Contribution, Plan
 
 
@@ -91,14 +91,14 @@ def _divided(
     ]
     # By content: a manifest's first rows are often of one sitting, which would then be held out whole.
     usable.sort(key=lambda capture: capture.sha256)
-    genuine, held_out = split([c for c in usable if not c.annotation.is_attack], Syllabus())
+    syllabus = Syllabus([capture for capture in usable if capture.annotation.is_attack])
+    genuine, attacks, held_out = split([c for c in usable if not c.annotation.is_attack], syllabus)
     if not genuine:
         message = (
             f"'{method}' takes usable genuine captures of more than {MIN_HELD_OUT} holders at each site."
         )
         raise EnrolmentError("too_few_clips", message).leaving_out(left_out)
-    holders = {capture.holder for capture in held_out}
-    return [capture for capture in usable if capture.holder not in holders], held_out
+    return sorted(genuine + attacks, key=lambda capture: capture.sha256), held_out
 
 
 def join(

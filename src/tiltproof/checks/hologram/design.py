@@ -59,6 +59,10 @@ class Comparison(NamedTuple):
     likeness: float
 
 
+def likeness_of(strokes: Array, others: Array) -> float:
+    return correlation(band_passed(strokes, 1, 8), band_passed(others, 1, 8))
+
+
 @dataclass(frozen=True, eq=False)
 class Design(Scorer):
     strokes: Array  # MAP_SHAPE float32, 0 to 1: where a genuine document flashes
@@ -77,7 +81,7 @@ class Design(Scorer):
         overlay = find_overlay(seen, self.strokes)
         seen = overlay.on_design(seen)
         exposed = np.minimum(2 * overlay.on_design(flashes.exposed), 1)
-        likeness = correlation(band_passed(seen, 1, 8), band_passed(self.strokes * exposed, 1, 8))
+        likeness = likeness_of(seen, self.strokes * exposed)
         return Comparison(overlay, Tracing(seen, evened(self.strokes), exposed), likeness)
 
     def score(self, view: Showing) -> list[Finding]:

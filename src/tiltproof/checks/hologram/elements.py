@@ -10,6 +10,7 @@ from tiltproof.arrays import Array
 from tiltproof.checks.hologram.flashes import MAP_SHAPE, Flashes
 from tiltproof.checks.hologram.overlay import Overlay
 from tiltproof.checks.hologram.tracing import evened
+from tiltproof.document.detail import correlation
 
 MAX_SPOTS = 320
 SPOT = 3  # map pixels
@@ -74,7 +75,4 @@ def _kinship(spots_xy: Array, flashes: Flashes, overlay: Overlay) -> tuple[Array
 
 
 def _agreement(first: Array, second: Array, weight: Array) -> float:
-    return float(
-        (weight * first * second).sum()
-        / np.sqrt((weight * first**2).sum() * (weight * second**2).sum() + 1e-9)
-    )
+    return correlation(np.sqrt(weight) * first, np.sqrt(weight) * second)

@@ -9,6 +9,7 @@ import numpy as np
 from tiltproof.arrays import Array
 from tiltproof.document.appearance import CELL, MAP_WH, Appearance, appearance_of, to_cells
 from tiltproof.document.card import TrackedCard
+from tiltproof.document.detail import nearby_peak
 
 # Strengths are in 8-bit levels, with the paper exposed to appearance.PAPER_LEVEL.
 LIGHT_WINDOW_CELLS = 1.8  # standard deviation; the window spans about 5% of the card's width
@@ -61,7 +62,7 @@ class Flashes:
         """
         peak = self.peak
         peak *= peak / (peak + FLOOR)  # what barely clears the threshold is mostly noise
-        seen: Array = peak / (cv2.blur(cv2.dilate(peak, np.ones((5, 5), np.uint8)), (5, 5)) + 0.5 * STRONG)
+        seen: Array = peak / (nearby_peak(peak, 5, 5) + 0.5 * STRONG)
         return seen
 
     @cached_property

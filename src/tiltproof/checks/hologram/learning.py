@@ -13,7 +13,7 @@ from tiltproof.checks.hologram.flashes import STRONG
 from tiltproof.checks.hologram.overlay import Overlay, find_overlay
 from tiltproof.document.appearance import MAP_WH, to_cells
 from tiltproof.document.card import TrackedCard
-from tiltproof.document.detail import band_passed, correlation
+from tiltproof.document.detail import band_passed, correlation, nearby_peak
 from tiltproof.errors import TiltproofError
 from tiltproof.media import Source, read_photo
 
@@ -87,7 +87,7 @@ def _strokes(views: Sequence[Showing], maps: Sequence[Array], overlays: Sequence
     for view, own, overlay in zip(views, maps, overlays, strict=True):
         seen += overlay.on_design(own) / len(views)
         strong += cv2.dilate(overlay.on_design(view.flashes.peak), _NEARBY) > STRONG
-    level = cv2.blur(cv2.dilate(seen, _NEARBY), (9, 9))
+    level = nearby_peak(seen, len(_NEARBY), 9)
     flattened = np.clip(2.2 * seen / (level + 0.02) - 0.3, 0, 1) * level
     strokes: Array = (flattened * (strong >= MIN_RECURRENCE * len(views))).astype(np.float32)
     return strokes

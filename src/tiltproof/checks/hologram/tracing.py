@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from tiltproof.arrays import Array
-from tiltproof.document.detail import band_passed
+from tiltproof.document.detail import band_passed, nearby_peak
 
 GAP = 0.15  # of an evened stroke
 RECOGNISED_LEAK = 0.4  # the residue of a print lies in the gaps as much as on the strokes
@@ -13,7 +13,7 @@ REACH_PX = 3  # a gap is compared with the strokes this near
 
 def evened(strokes: Array) -> Array:
     """The design with a stroke that seldom lights counting like one that always does."""
-    level = cv2.blur(cv2.dilate(strokes, np.ones((5, 5), np.uint8)), (5, 5))
+    level = nearby_peak(strokes, 5, 5)
     even: Array = np.minimum(strokes / (0.5 * level + 0.15 * strokes.max() + 1e-6), 1)
     return even
 

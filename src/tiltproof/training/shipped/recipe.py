@@ -1,6 +1,6 @@
 """How a shipped forensic network is trained: from scratch, on a fixed stock of examples."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ from tiltproof.arrays import Array
 from tiltproof.checks import forensics
 from tiltproof.files import replacing
 from tiltproof.training.export import to_onnx
-from tiltproof.training.loop import Schedule, fit
+from tiltproof.training.loop import Schedule, fit, stacked
 
 FIRST_DESIGN = 500_000  # far from any that a benchmark films
 UNKNOWN = -1.0  # a label that teaches nothing
@@ -27,20 +27,19 @@ def ship(
     example: Callable[[Generator], tuple[Array, Array]],
     examples: int,
     steps: int,
+    optimisers: Callable[[nn.Module], Sequence[torch.optim.Optimizer]],
 ) -> None:
     rng = np.random.default_rng(1)
-    views, labels = map(np.array, zip(*(example(rng) for _ in range(examples)), strict=True))
+    stock = [example(rng) for _ in range(examples)]
 
     def batches(rng: Generator) -> list[Array]:
-        chosen = rng.integers(examples, size=BATCH)
-        return [views[chosen], labels[chosen]]
+        return stacked([stock[index] for index in rng.integers(examples, size=BATCH)])
 
     torch.manual_seed(0)
     network = build().to(memory_format=torch.channels_last)
-    optimiser = torch.optim.AdamW(network.parameters(), 4e-3, weight_decay=0.1, fused=True)
-    fit(network, [optimiser], batches, _losses, Schedule(steps, report_every=500), None)
+    fit(network, optimisers(network), batches, _losses, Schedule(steps, report_every=500), None)
     with replacing(MODELS / f"{name}.onnx") as draft:
-        draft.write_bytes(to_onnx(network, torch.from_numpy(views[:2]), ["logits"], [0]))
+        draft.write_bytes(to_onnx(network, torch.from_numpy(batches(rng)[0][:2]), ["logits"], [0]))
 
 
 def _losses(network: nn.Module, views: Tensor, labels: Tensor) -> dict[str, Tensor]:

@@ -55,5 +55,9 @@ class TextureNetwork(nn.Module):
         return logits.float()
 
 
+def optimisers(network: nn.Module) -> list[torch.optim.Optimizer]:
+    return [torch.optim.AdamW(network.parameters(), 4e-3, weight_decay=0.1, fused=True)]
+
+
 if __name__ == "__main__":
-    ship("texture", TextureNetwork, Stock.gather(data_root(), GRIDS).example, EXAMPLES, STEPS)
+    ship("texture", TextureNetwork, Stock.gather(data_root(), GRIDS).example, EXAMPLES, STEPS, optimisers)

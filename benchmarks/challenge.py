@@ -77,7 +77,7 @@ def without_pictures():
     report("Sloppy holder", lambda n, challenge: Follower(challenge, SEED + n, sloppy=True), 1000)
 
 
-def filmed(folder, designs=3, holders=14):
+def filmed(folder, designs=5, holders=20):
     endings, attempts = Counter(), Counter()
     for design in range(SEED, SEED + designs):
         card = DocumentType(design, opaque=design % 3 == 2, width_px=720)

@@ -1,4 +1,5 @@
 """Text edits in SIDTD: trained on half of the holders, and tested on the others, with compression made equal.
+Then how often untouched cards are accused, by how many were enrolled.
 
 python benchmarks/edits.py
 """
@@ -8,7 +9,9 @@ import numpy as np
 from tiltproof import Verifier
 from tiltproof.datasets.layouts import read_dataset
 from tiltproof.datasets.outlines import data_root
+from tiltproof.engine.calibration import DEFAULT_FALSE_REJECT_RATE
 from tiltproof.engine.enrolment import default_methods
+from tiltproof.engine.fitting import fit_methods
 from tiltproof.evaluation.levelling import Levelling
 from tiltproof.evaluation.observer import Observer
 from tiltproof.evaluation.teaching import train
@@ -37,3 +40,13 @@ for name in ("composite", "pixel-wise"):
         f"{is_attack.sum()} edits and {(scores > 0.5)[~is_attack].sum()} of {(~is_attack).sum()} untouched; "
         f"the box's middle is on the field in {hits}"
     )
+
+untouched = [observer.observe(entry) for entry in entries if not entry.is_attack]
+rng = np.random.default_rng(1)
+for count in (5, 8, 12, 30):
+    accused = []
+    for _ in range(40):
+        rng.shuffle(untouched)
+        few = Verifier(fit_methods(untouched[:count], default_methods()).profile(DEFAULT_FALSE_REJECT_RATE))
+        accused += [few.weigh(card).result.verdict == "attack" for card in untouched[count:]]
+    print(f"{count} enrolled: {np.mean(accused):.1%} of the other untouched cards are called attacks")

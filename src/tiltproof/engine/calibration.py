@@ -21,7 +21,7 @@ MAX_FALSE_REJECT_RATE = 0.25
 SHIPPED_WEIGHT = 4  # in clips
 TAIL_SHARE = 0.3  # the worst clips, whose excess is fitted with an exponential
 SPREADS_UNDER_FLOOR = 4
-FLOORED_SHARE = 0.7  # of the threshold: these measures are logits, whose tails are lighter than the others'
+FLOORED_SHARE = 0.85  # of the threshold: logits have lighter tails than the other measures
 MIN_CLIPS_UNSHIPPED = 5  # for a method that ships no distribution
 
 

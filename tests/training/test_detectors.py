@@ -54,6 +54,19 @@ def test_a_detector_learns_and_exports_what_it_learned(name):
     assert scores[1::2].mean() > scores[::2].mean()
 
 
+@pytest.mark.parametrize(
+    ("name", "backbones"),
+    [
+        *((name, {}) for name in TINY if name != "foundation-knn"),
+        ("foundation", {"foundation": "vit_tiny_patch16_224"}),  # CLIP's size of patch
+    ],
+)
+def test_the_real_architectures_take_their_views(name, backbones):
+    network = find_method(name, Settings(backbones=backbones, pretrained=False)).network()
+    size_wh = network.recipe.card_wh if network.sight == "card" else (64, 64)
+    assert over_all(network.eval(), striped(0, size_wh, 2).views).isfinite().all()
+
+
 def test_the_ridge_filter_is_meijerings():
     grey = np.asarray(SHARP_CARD.printed(1).rgb[100:300, 100:400, 1], np.float32)
     own, theirs = ridges(torch.from_numpy(grey)[None], 1.5)[0], meijering(grey, [1.5])[6:-6, 6:-6]

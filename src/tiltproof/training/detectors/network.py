@@ -70,15 +70,14 @@ class Pretrained(nn.Module):
     def __init__(self, recipe: Recipe, size_hw: tuple[int, int], pretrained: bool, **options: object) -> None:
         super().__init__()
         self.backbone = load_backbone(str(recipe.backbone), size_hw, pretrained, **options)
-        embedding = getattr(self.backbone, "patch_embed", None)  # a transformer takes whole patches only
-        self._patch_px = embedding.patch_size[0] if embedding else 1
+        if embedding := getattr(self.backbone, "patch_embed", None):
+            embedding.img_size = None  # then it drops a part of a patch at the edge, and does not refuse it
         levels = getattr(self.backbone, "pretrained_cfg", {})
         self.register_buffer("mean", 255 * torch.tensor(levels.get("mean", [0.5] * 3)))
         self.register_buffer("deviation", 255 * torch.tensor(levels.get("std", [0.25] * 3)))
 
     def standardised(self, views: Tensor) -> Tensor:
-        height, width = (side - side % self._patch_px for side in views.shape[1:3])
-        return ((views[:, :height, :width] - self.mean) / self.deviation).permute(0, 3, 1, 2)
+        return ((views - self.mean) / self.deviation).permute(0, 3, 1, 2)
 
     def forward(self, views: Tensor) -> Tensor:
         outputs: Tensor = self.backbone(self.standardised(views))

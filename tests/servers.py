@@ -20,7 +20,7 @@ from tiltproof.checks.challenge import Challenge, Move
 KEY = "a-key-for-the-tests-only"
 EDGES = ("left", "top", "right", "left", "bottom", "top", "bottom", "right")
 KNOWN = Challenge(
-    moves=[Move(edge=edge, at_s=0.8 + 1.5 * n) for n, edge in enumerate(EDGES)], duration_s=13.3
+    moves=[Move(edge=edge, at_s=0.8 + 1.5 * n) for n, edge in enumerate(EDGES)], duration_s=16.8
 )
 # A camera's file must be filmed before the browser starts, and so before any challenge is drawn.
 WITH_KNOWN_CHALLENGE = f"""

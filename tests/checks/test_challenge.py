@@ -15,6 +15,9 @@ from tiltproof.checks.challenge import (
     read_edges,
     schedule_of,
 )
+from tiltproof.checks.hologram.portrait import DEAD_PORTRAIT
+from tiltproof.checks.method import Finding
+from tiltproof.engine.challenging import narrow_tilting
 from tiltproof.service.sessions import MAX_ATTEMPTS
 from tiltproof.simulate.clips import write_video
 from tiltproof.simulate.follower import Follower
@@ -71,8 +74,28 @@ def test_edges_are_those_of_the_picture_however_the_card_lies(verifier, tmp_path
     assert result.checks["challenge"].evidence["seen"].split() == [anticlockwise[edge] for edge in EDGES]
 
 
-@pytest.mark.parametrize("settings", [{"duration_s": 13}, {"follows": KNOWN, "duration_s": 17}])
+@pytest.mark.parametrize(
+    "settings", [{"duration_s": KNOWN.duration_s}, {"follows": KNOWN, "duration_s": KNOWN.duration_s + 4}]
+)
 def test_ignoring_the_prompts_or_filming_on_asks_for_a_retry(settings, verifier, studio):
     result = verifier.examine(Input(studio.scene(**settings)), KNOWN).result
     assert (result.verdict, codes(result)) == ("retry", ["challenge_not_followed"])
     assert result.checks["challenge"].status == "fail"
+
+
+@pytest.mark.parametrize(
+    ("likeness", "leak", "is_excused"),
+    [(0.4, 0.15, True), (0.8, 0.15, False), (0.1, 0.8, False)],
+    ids=["the design in part", "the whole design", "another design"],
+)
+def test_a_dark_face_is_excused_only_if_the_design_showed_in_part(likeness, leak, is_excused):
+    scores = {"wrong_design": 1 - likeness, "rough_design": leak, DEAD_PORTRAIT.code: 1}
+    assert narrow_tilting([Finding("design", scores)]).excuses(DEAD_PORTRAIT) == is_excused
+
+
+def test_the_last_seconds_are_for_rocking_and_count_for_no_move():
+    follower = Follower(KNOWN)
+    assert KNOWN.model_dump()["rock_at_s"] == KNOWN.moves[-1].at_s + 1.5
+    rocking_deg = [follower(time_s) for time_s in np.linspace(KNOWN.rock_at_s + 1.5, KNOWN.duration_s)]
+    assert np.ptp(rocking_deg, axis=0).min() > 15
+    assert response(follower, KNOWN).slips == 0

@@ -113,6 +113,8 @@ def test_a_card_that_follows_the_prompts_gets_its_verdict(species, verdict, serv
             page.get_by_text(f"Tip the {edge} edge away").wait_for()
         page.wait_for_timeout(600)
         look(page, "filming")
+        page.get_by_text("Now rock it").wait_for()
+        look(page, "rocking")
         expect_heading(page, "Thank you")
         look(page, "done")
         expect(page.get_by_role("link", name="Continue")).to_have_attribute(
@@ -123,7 +125,7 @@ def test_a_card_that_follows_the_prompts_gets_its_verdict(species, verdict, serv
 
 def test_a_genuine_recording_that_ignores_the_prompts_is_not_genuine(service, camera):
     session = service.session(attempts=1)
-    with browsing(service, session["link"], camera(duration_s=16)) as page:
+    with browsing(service, session["link"], camera(duration_s=19)) as page:
         record(page, 0.5)
         expect_heading(page, "We could not use your videos")
     expect_outcome(service.read(session), "retry", challenge="fail")
@@ -132,7 +134,7 @@ def test_a_genuine_recording_that_ignores_the_prompts_is_not_genuine(service, ca
 def test_a_still_card_gets_advice(service, camera):
     session = service.session()
     with browsing(
-        service, session["link"], camera(tilt_deg=0, duration_s=16, upright_phone=False), DESKTOP
+        service, session["link"], camera(tilt_deg=0, duration_s=19, upright_phone=False), DESKTOP
     ) as page:
         record(page, 0.5)
         expect_heading(page, "Please try again")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, computed_field
 
 from tiltproof.arrays import Array
 from tiltproof.document.canvas import HEIGHT, WIDTH, project
@@ -24,7 +24,7 @@ MOVES = 8
 SLIPS = 1  # moves that may be wrong; a recording then passes at most 15 of the 7,224 challenges
 LEAD_S = 0.8
 HOLD_S = (1.4, 1.8)
-TAIL_S = 0.5
+ROCK_S = 4  # of free tilting at the end: held poses light only parts of a hologram
 MAX_OVERRUN_S = 2  # a longer clip has room for a second document
 LAGS_S = np.arange(0.3, 1.35, 0.1)  # from a prompt to the middle of the movement
 TURNING_S = 0.25  # on each side of that middle
@@ -46,6 +46,12 @@ class Challenge(BaseModel):
     moves: list[Move]
     duration_s: float
 
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def rock_at_s(self) -> float:
+        """From then on the holder rocks the document round, in every direction."""
+        return round(self.duration_s - ROCK_S, 2)
+
     @classmethod
     def draw(cls) -> Self:
         random = secrets.SystemRandom()
@@ -54,7 +60,7 @@ class Challenge(BaseModel):
             edges = random.choices(list(OUTWARDS), k=MOVES)
         *starts_s, end_s = itertools.accumulate((random.uniform(*HOLD_S) for _ in edges), initial=LEAD_S)
         moves = [Move(edge=edge, at_s=round(at_s, 2)) for edge, at_s in zip(edges, starts_s, strict=True)]
-        return cls(moves=moves, duration_s=round(end_s + TAIL_S, 2))
+        return cls(moves=moves, duration_s=round(end_s + ROCK_S, 2))
 
 
 @dataclass(frozen=True)
@@ -100,7 +106,7 @@ def response_of(card: TrackedCard | None, challenge: Challenge) -> Response:
 
 def schedule_of(challenge: Challenge) -> Array:
     """When each move is asked for, and when the last one ends."""
-    return np.array([*(move.at_s for move in challenge.moves), challenge.duration_s - TAIL_S])
+    return np.array([*(move.at_s for move in challenge.moves), challenge.rock_at_s])
 
 
 def read_edges(times_s: Array, away_deg: Array, schedule_s: Array) -> list[Edge | None]:

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tiltproof.checks.challenge import SLIPS, Response
-from tiltproof.checks.hologram.design import FAINT
-from tiltproof.checks.method import Doubt, Finding, scores_of
+from tiltproof.checks.continuity import CUT
+from tiltproof.checks.hologram.design import FAINT, ROUGH_DESIGN, WRONG_DESIGN, is_recognised
+from tiltproof.checks.method import Doubt, Finding, Measure, scores_of
 from tiltproof.engine.flaws import Flaws
 from tiltproof.engine.judgement import Judgement
 from tiltproof.engine.result import Check, Reason
+
+FULLY_SHOWN = 0.6  # a likeness
 
 NOT_FOLLOWED = Reason(
     code="challenge_not_followed", message="Tilt the document as each prompt asks, and hold it there."
@@ -20,13 +23,17 @@ OTHER_DOCUMENT = Reason(code="other_document", message="Show the side of the doc
 
 
 def narrow_tilting(findings: Sequence[Finding]) -> Doubt:
-    """Four held poses light less of a design than the free tilting that set its limits."""
+    """Held poses light less of a design, and start more abruptly, than the tilting that set its limits."""
     raw = scores_of(findings)
-    return FAINT._replace(
-        excuses=lambda measure: (
-            measure.check in ("design", "dynamics", "portrait") and raw[measure.code] <= measure.ceiling
-        )
-    )
+    likeness, leak = 1 - raw.get(WRONG_DESIGN.code, 1), raw.get(ROUGH_DESIGN.code, 1)
+    is_partly_shown = is_recognised(likeness, leak) and likeness < FULLY_SHOWN
+
+    def excuses(measure: Measure) -> bool:
+        is_of_flashes = measure.check in ("design", "dynamics", "portrait")
+        is_near_miss = raw[measure.code] <= measure.ceiling
+        return (is_near_miss and (is_of_flashes or measure is CUT)) or (is_of_flashes and is_partly_shown)
+
+    return FAINT._replace(excuses=excuses)
 
 
 def challenged(judgement: Judgement, response: Response, flaws: Flaws, is_other_document: bool) -> Judgement:

@@ -25,11 +25,27 @@ class Follower:
         """In degrees, pointing in the picture towards the edge that is further from the camera."""
         rest_deg, steps_deg, middles_s, turning_s, sway = self._plan
         away_deg: Array = rest_deg + ndtr(4 * (time_s - middles_s) / turning_s) @ steps_deg
+        start_s, turns_per_s, reach_deg = self._rocking
+        turned = 2 * np.pi * turns_per_s * (time_s - start_s)
+        rocked_deg = rest_deg + reach_deg * np.array([np.cos(turned), np.sin(turned)])
+        away_deg += ndtr(4 * (time_s - start_s)) * (rocked_deg - away_deg)
         return away_deg + sway(time_s) * (2 if self.sloppy else 1.5)
 
     @cached_property
+    def _rocking(self) -> tuple[float, float, Array]:
+        """When it starts, its pace, and how far it goes each way."""
+        habit, slack = np.random.default_rng([self.seed, 8]), self._slack
+        start_s = self.challenge.rock_at_s + habit.uniform(0.6, 0.7 + 0.8 * slack)
+        reach_deg = habit.uniform(18 - 9 * slack, 22) * habit.uniform(1 - 0.4 * slack, 1, 2)
+        return start_s, habit.uniform(0.25, 0.6) * habit.choice([-1, 1]), reach_deg
+
+    @property
+    def _slack(self) -> float:
+        return 1.0 if self.sloppy else 0.3
+
+    @cached_property
     def _plan(self) -> tuple[Array, Array, Array, Array, Wander]:
-        moves, slack = self.challenge.moves, 1.0 if self.sloppy else 0.3
+        moves, slack = self.challenge.moves, self._slack
         # A holder's habits last from one challenge to the next, but not their mistakes.
         habit = np.random.default_rng([self.seed, 7])
         rng = np.random.default_rng([self.seed, *(round(100 * move.at_s) for move in moves)])

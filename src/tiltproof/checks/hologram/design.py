@@ -63,6 +63,11 @@ def likeness_of(strokes: Array, others: Array) -> float:
     return correlation(band_passed(strokes, 1, 8), band_passed(others, 1, 8))
 
 
+def is_recognised(likeness: float, leak: float) -> bool:
+    """A glimpse of a few strokes is a poor likeness, but then the gaps are all the darker."""
+    return leak < RECOGNISED_LEAK and likeness > 0.7 * max(leak, RECOGNISED_LEAK / 2)
+
+
 @dataclass(frozen=True, eq=False)
 class Design(Scorer):
     strokes: Array  # MAP_SHAPE float32, 0 to 1: where a genuine document flashes
@@ -87,15 +92,13 @@ class Design(Scorer):
     def score(self, view: Showing) -> list[Finding]:
         overlay, tracing, likeness = self.laid_over(view.flashes)
         leak = tracing.leak()
-        # A glimpse of a few strokes is a poor likeness, but then the gaps are all the darker.
-        is_recognised = leak < RECOGNISED_LEAK and likeness > 0.7 * max(leak, RECOGNISED_LEAK / 2)
         is_faint = view.flashes.strong_share < AMPLE_SHARE / (2 if tracing.shown() < WELL_SHOWN else 4)
         design = Finding(
             "design",
             {WRONG_DESIGN.code: 1 - likeness, ROUGH_DESIGN.code: leak},
             evidence={"likeness": likeness, "light_in_gaps": leak},
             pictures={"expected": overlay.on_clip(self.strokes)},
-            doubt=FAINT if is_recognised and is_faint else None,
+            doubt=FAINT if is_recognised(likeness, leak) and is_faint else None,
         )
         findings = [design, portrait_finding(tracing, self._portrait_box(view, overlay), overlay)]
         # Kinships mean nothing unless the flashes lie on the design.

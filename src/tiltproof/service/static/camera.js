@@ -1,6 +1,6 @@
 // The camera: opening it, its torch, and recording from it.
 
-// Full HD at this rate keeps a hologram's strokes, and a clip under 15 MB.
+// Full HD at this rate keeps a hologram's strokes, and a clip under 20 MB.
 const PICTURE = { width: { ideal: 1920 }, height: { ideal: 1080 }, frameRate: { ideal: 30, max: 30 } };
 const BITS_PER_PIXEL_SECOND = 4;
 const FORMATS = ["video/mp4;codecs=avc1", "video/webm;codecs=vp8", "video/mp4", "video/webm"];

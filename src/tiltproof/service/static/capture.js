@@ -84,7 +84,7 @@ async function aim(side) {
   }
 }
 
-async function film({ moves, duration_s }) {
+async function film({ moves, rock_at_s, duration_s }) {
   const stop = camera.record();
   const started = now();
   const ticker = setInterval(() => (page.elapsed.value = (now() - started) / duration_s), 200);
@@ -95,6 +95,9 @@ async function film({ moves, duration_s }) {
     prompt(`move_${shown}`);
     navigator.vibrate?.(40);
   }
+  await pause(started + rock_at_s - now());
+  page.frame.dataset.edge = "all";
+  prompt("move_all");
   await pause(started + duration_s - now());
   clearInterval(ticker);
   return stop();

@@ -99,3 +99,10 @@ def test_the_last_seconds_are_for_rocking_and_count_for_no_move():
     rocking_deg = [follower(time_s) for time_s in np.linspace(KNOWN.rock_at_s + 1.5, KNOWN.duration_s)]
     assert np.ptp(rocking_deg, axis=0).min() > 15
     assert response(follower, KNOWN).slips == 0
+
+
+def test_a_copy_cannot_follow_the_prompts_for_an_old_recording(verifier, tmp_path):
+    copy = list(shot("copy_without_holo", follows=KNOWN, duration_s=KNOWN.rock_at_s + 0.5).camera().film(6))
+    joined = [*copy, *[copy[-1]] * 4, *shot(duration_s=4.5).camera().film(6)]  # the freeze hides the cut
+    result = verifier.examine(Input(write_video(tmp_path / "joined.mp4", joined, 6, {})), KNOWN).result
+    assert (result.checks["challenge"].status, result.verdict) == ("pass", "retry")

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, computed_field
+from pydantic import BaseModel, ConfigDict, Field, computed_field
 
 from tiltproof.arrays import Array
+from tiltproof.checks.hologram.flashes import flashes_of
 from tiltproof.document.canvas import HEIGHT, WIDTH, project
 from tiltproof.document.card import TrackedCard
 
@@ -31,6 +32,8 @@ TURNING_S = 0.25  # on each side of that middle
 MIN_SWING_DEG = 3
 MIN_REACH = 0.25  # of the holder's own swing
 REREADINGS = 3
+MIN_LIT_TURNS = 3  # footage that is spliced in where a slip is allowed can touch two
+LIT_AREA, LIT_SHARE = 0.0005, 0.05  # of the card, and of the clip's largest flash
 
 
 class Move(BaseModel):
@@ -44,12 +47,12 @@ class Challenge(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     moves: list[Move]
-    duration_s: float
+    duration_s: float = Field(description="When to stop recording. All times are seconds from its start.")
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def rock_at_s(self) -> float:
-        """From then on the holder rocks the document round, in every direction."""
+        """From then on the holder rocks the document in a circle."""
         return round(self.duration_s - ROCK_S, 2)
 
     @classmethod
@@ -102,6 +105,13 @@ def response_of(card: TrackedCard | None, challenge: Challenge) -> Response:
     away_deg = -np.einsum("fa,fax->fx", card.scene.tilt_deg, axes)
     overran = card.timeline.times_s[-1] > challenge.duration_s + MAX_OVERRUN_S
     return Response(asked, read_edges(card.times_s, away_deg, schedule_of(challenge)), bool(overran))
+
+
+def flashed_when_asked(card: TrackedCard, challenge: Challenge) -> bool:
+    """Otherwise a copy could follow the prompts, and an old recording supply the hologram afterwards."""
+    areas = card.view(flashes_of).area_by_frame
+    lit_s = card.times_s[areas > max(LIT_AREA, LIT_SHARE * areas.max())]
+    return bool(np.count_nonzero(np.histogram(lit_s, schedule_of(challenge))[0]) >= MIN_LIT_TURNS)
 
 
 def schedule_of(challenge: Challenge) -> Array:

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tiltproof.checks.challenge import SLIPS, Response
+from tiltproof.checks.challenge import SLIPS, Challenge, Response, flashed_when_asked
 from tiltproof.checks.continuity import CUT
 from tiltproof.checks.hologram.design import FAINT, ROUGH_DESIGN, WRONG_DESIGN, is_recognised
 from tiltproof.checks.method import Doubt, Finding, Measure, scores_of
+from tiltproof.document.card import TrackedCard
 from tiltproof.engine.flaws import Flaws
 from tiltproof.engine.judgement import Judgement
+from tiltproof.engine.panel import Panel
 from tiltproof.engine.result import Check, Reason
+from tiltproof.engine.shelf import resembles
 
 FULLY_SHOWN = 0.6  # a likeness
 
@@ -36,7 +39,17 @@ def narrow_tilting(findings: Sequence[Finding]) -> Doubt:
     return FAINT._replace(excuses=excuses)
 
 
-def challenged(judgement: Judgement, response: Response, flaws: Flaws, is_other_document: bool) -> Judgement:
+def shortcomings(panel: Panel, card: TrackedCard | None, challenge: Challenge) -> list[Reason]:
+    """Why the card that followed the prompts may not be the enrolled one."""
+    if card is None:
+        return []
+    if panel.expects_hologram:
+        return [] if flashed_when_asked(card, challenge) else [Reason.of(FAINT)]
+    # With no hologram to confirm, only its print shows that the right side was filmed.
+    return [] if resembles(panel, card) else [OTHER_DOCUMENT]
+
+
+def challenged(judgement: Judgement, response: Response, flaws: Flaws, lacking: list[Reason]) -> Judgement:
     reason = REVERSED if response.is_reversed else NOT_FOLLOWED
     slips = len(response.asked) if response.overran else response.slips
     check = Check(
@@ -50,7 +63,9 @@ def challenged(judgement: Judgement, response: Response, flaws: Flaws, is_other_
         note=None if response.is_followed else reason.message,
     )
     checks = judgement.checks | {"challenge": check}
-    unmet = [reason] * (not response.is_followed) + [OTHER_DOCUMENT] * is_other_document
+    # An attack that followed the prompts keeps its verdict alone, and a poor capture its own advice.
+    is_passing = judgement.verdict in ("genuine", "unverified")
+    unmet = [reason] if not response.is_followed else lacking * is_passing
     if not unmet:
         return replace(judgement, checks=checks)
     # The same advice whatever the other checks found, or ignoring the prompts would be a way to probe them.

@@ -10,12 +10,12 @@ from tiltproof import __version__
 from tiltproof.checks.challenge import Challenge, response_of
 from tiltproof.checks.method import Finding, Scorer
 from tiltproof.document.card import TrackedCard
-from tiltproof.engine.challenging import challenged, narrow_tilting
+from tiltproof.engine.challenging import challenged, narrow_tilting, shortcomings
 from tiltproof.engine.flaws import damage_notice
 from tiltproof.engine.observation import Input, Observation, observe
 from tiltproof.engine.profile import Profile
 from tiltproof.engine.result import Result
-from tiltproof.engine.shelf import Match, Shelf, resembles
+from tiltproof.engine.shelf import Match, Shelf
 from tiltproof.errors import TiltproofError
 from tiltproof.media import Limits, Source
 from tiltproof.media.limits import DEFAULT_LIMITS
@@ -75,11 +75,8 @@ class Verifier:
         findings = panel.findings(observation)
         if challenge:
             judgement = panel.judge(observation, findings, narrow_tilting(findings))
-            # With no hologram to confirm, only its print shows that the right side was filmed.
-            is_other = bool(card and not panel.expects_hologram and not resembles(panel, card))
-            judgement = challenged(
-                judgement, response_of(card, challenge), panel.flaws(observation), is_other
-            )
+            response, lacking = response_of(card, challenge), shortcomings(panel, card, challenge)
+            judgement = challenged(judgement, response, panel.flaws(observation), lacking)
         else:
             judgement = panel.judge(observation, findings)
         damage = [damage_notice(observation)] if observation.damaged_frames else []

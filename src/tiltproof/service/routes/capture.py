@@ -29,10 +29,15 @@ router = APIRouter(
 
 
 class Progress(BaseModel):
+    """Begin an attempt on `film`, and ask again on `wait`. The other steps end the session.
+
+    Each name in `advice` is a key of the page's texts.json.
+    """
+
     step: Literal["film", "wait", "done", "out_of_attempts", "lapsed"]
     side: SideName | None = None
     attempts_left: int = 0
-    advice: list[str] = []  # names of texts
+    advice: list[str] = []
     return_url: str | None = None
 
     @classmethod
@@ -74,7 +79,10 @@ async def read_progress(session: Linked, service: Service) -> Progress:
 
 @router.post("/attempts", status_code=201)
 def begin_attempt(session: Linked, service: Service) -> Turn:
-    """Start recording at once. At each move's time, ask the holder to tip that edge away from the camera."""
+    """Start recording at once. At each move's time, ask the holder to tip that edge away from the camera.
+
+    From `rock_at_s`, ask them to rock the document in a circle. Stop at `duration_s`.
+    """
     _, attempt = service.store.change(session.id, Session.begin)
     if attempt is None:
         raise closed()
@@ -87,7 +95,10 @@ def begin_attempt(session: Linked, service: Service) -> Turn:
     openapi_extra={"requestBody": {"content": {"application/octet-stream": {}}}},
 )
 async def send_recording(attempt_id: str, request: Request, session: Linked, service: Service) -> Progress:
-    """The body is the video. After 408, 429 or 503 the same recording may be sent again."""
+    """The body is the video. After 408, 429 or 503 the same recording may be sent again.
+
+    A video that cannot be read costs the attempt, and is answered with `advice_again`.
+    """
     _, attempt = session.awaiting(attempt_id)
     service.pool.require_room()
     with tempfile.TemporaryFile() as recording:

@@ -8,6 +8,7 @@ from PIL import Image
 from studio import codes, shot
 
 from tiltproof import Verifier, enroll
+from tiltproof.checks.hologram.portrait import GLIMPSED
 from tiltproof.simulate.backgrounds import draw_background
 from tiltproof.simulate.clips import write_video
 from tiltproof.simulate.forgeries import ONLY_IN_PHOTOS
@@ -43,8 +44,13 @@ def test_an_attack_is_called_one(species, studio, verifier):
 
 def test_a_sticker_on_the_face_is_never_genuine(studio, verifier):
     clips = [studio.rectified("face_replacement", holder=holder) for holder in (1, 2, 3)]
-    reasons = {code for clip in clips for code in codes(verifier.verify(clip, rectified=True)) or ["none"]}
-    assert "portrait_barely_lit" in reasons <= {"portrait_barely_lit", "dead_portrait", "edited_portrait"}
+    results = [verifier.verify(clip, rectified=True) for clip in clips]
+    reasons = {code for result in results for code in codes(result) or ["none"]}
+    assert reasons <= {"portrait_barely_lit", "dead_portrait", "edited_portrait"}
+    # The hologram alone must stop each: by a failure, or by doubting a live rim round a dark face.
+    portraits = [result.checks["portrait"] for result in results]
+    assert all(check.status == "fail" or check.note == GLIMPSED.message for check in portraits)
+    assert GLIMPSED.message in [check.note for check in portraits]
 
 
 def test_a_splice_is_a_cut(studio, verifier):

@@ -39,7 +39,9 @@ def camera(tmp_path):
             planned = replace(planned, script=lambda time_s: follower(time_s - LEAD_S))
         with path.open("wb") as file:
             file.write(b"YUV4MPEG2 W%d H%d F%d:1 Ip A1:1 C420jpeg\n" % (*planned.camera().size_wh, FPS))
-            for picture in planned.camera().film(FPS):
+            for index, picture in enumerate(planned.camera().film(FPS)):
+                if follower and index < LEAD_S * FPS:
+                    picture[:16, :16] = (0, 255, 0)
                 frame = b"FRAME\n" + cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420).tobytes()
                 file.write(frame)
             file.write(frame * SPARE_S * FPS)
@@ -70,25 +72,30 @@ def look(page, name):
         page.screenshot(path=Path(folder, f"{name}.png"))
 
 
-def record(page, lead_s=LEAD_S):
-    """The file cannot wait for the prompts, so they are fetched early and held until `lead_s` into it."""
+def record(page):
+    """The file cannot wait for the prompts, so they are fetched early and held until its green mark goes."""
     page.get_by_role("button", name="Open the camera").click()
     page.locator("video").evaluate(
-        """async (video, lead) => {
-            const reached = async (time) => {
-                while (video.currentTime < time) await new Promise((resolve) => setTimeout(resolve, 20));
+        """async (video) => {
+            const until = async (isMet) => {
+                while (!isMet()) await new Promise((resolve) => setTimeout(resolve, 20));
+            };
+            const corner = new OffscreenCanvas(4, 4).getContext("2d", { willReadFrequently: true });
+            const isUnmarked = () => {
+                corner.drawImage(video, 0, 0);
+                const [red, green] = corner.getImageData(0, 0, 1, 1).data;
+                return green - red < 150;
             };
             const { send } = XMLHttpRequest.prototype;
             XMLHttpRequest.prototype.send = function (body) {
                 XMLHttpRequest.prototype.send = send;
                 const answered = this.onloadend;
-                this.onloadend = () => reached(lead).then(answered);
+                this.onloadend = () => until(isUnmarked).then(answered);
                 this.send(body);
             };
-            await reached(0.5);
+            await until(() => video.currentTime > 0.5);
             document.getElementById("start").click();
-        }""",
-        lead_s,
+        }"""
     )
 
 
@@ -126,7 +133,7 @@ def test_a_card_that_follows_the_prompts_gets_its_verdict(species, verdict, serv
 def test_a_genuine_recording_that_ignores_the_prompts_is_not_genuine(service, camera):
     session = service.session(attempts=1)
     with browsing(service, session["link"], camera(duration_s=19)) as page:
-        record(page, 0.5)
+        record(page)
         expect_heading(page, "We could not use your videos")
     expect_outcome(service.read(session), "retry", challenge="fail")
 
@@ -136,7 +143,7 @@ def test_a_still_card_gets_advice(service, camera):
     with browsing(
         service, session["link"], camera(tilt_deg=0, duration_s=19, upright_phone=False), DESKTOP
     ) as page:
-        record(page, 0.5)
+        record(page)
         expect_heading(page, "Please try again")
         expect(page.get_by_text("Tilt the document further")).to_be_visible()
         expect(page.get_by_text("Attempts left: 2")).to_be_visible()

@@ -99,6 +99,7 @@ def test_the_files_of_a_lost_node_are_judged_in_the_same_run(studio, tmp_path):
 
     with ray_cluster(os.environ) as (address, second_node):
         command = [sys.executable, "-m", "tiltproof", "batch", archive, "-o", output, "--address", address]
+        command += ["--jobs", "2"]  # the second node may not have joined yet, and would then get no worker
         with running(command, os.environ) as driver:
             wait_until(lambda: is_judging(second_node), 120)
             kill_family(second_node)

@@ -2,6 +2,7 @@
 
 import io
 import os
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import partial
 
@@ -59,6 +60,12 @@ def write_video(
         times = np.arange(len(frames)) / fps if times is None else times
         container.mux(list(encode(stream, frames, times, **colour)))
     return path
+
+
+def av1(*arguments, **settings):
+    """Under root, SVT-AV1 leaves its caller at real-time priority, and every later test would inherit it."""
+    with ThreadPoolExecutor(1) as throwaway:
+        return throwaway.submit(write_video, *arguments, codec="libsvtav1", **settings).result()
 
 
 def turned(frames, fps, folder, *, degrees, hflip=False, **settings):
@@ -214,7 +221,7 @@ VIDEO_VARIANTS = {
     "late_start": late_start,
     "webm_vp8": partial(write_video, codec="libvpx", tags=BT601, **BROWSER),
     "webm_vp9": partial(write_video, codec="libvpx-vp9", **BROWSER),
-    "webm_av1": partial(write_video, codec="libsvtav1", **BROWSER),
+    "webm_av1": partial(av1, **BROWSER),
     "webm_h264": partial(write_video, **BROWSER | {"muxer": "matroska"}),
     "fragmented": partial(write_video, **SAFARI),
     "size_change": size_change,

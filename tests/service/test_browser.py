@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import shutil
+from base64 import b64encode
 from contextlib import contextmanager
-from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -16,9 +18,8 @@ from studio import lacking, shot
 PHONE, DESKTOP = {"width": 360, "height": 640}, {"width": 1280, "height": 800}
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-gpu"]
 FPS = 12
-LEAD_S = 4  # of the camera's file, before the holder begins to follow
-SPARE_S = 6  # of its last frame: Chromium loops the file, which is a cut, and a busy machine stops late
-LONG_MS = 90_000
+PATIENCE_MS = 90_000
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="module")
@@ -28,35 +29,29 @@ def service(profiles_folder):
         yield running
 
 
-@pytest.fixture
-def camera(tmp_path):
-    """Films into a file that Chromium plays from when the page opens the camera."""
-    path = tmp_path / "camera.y4m"
+def camera(*arguments, duration_s=KNOWN.duration_s + 1, **settings):
+    """A script that gives the page this shot as its camera."""
+    pictures = shot(*arguments, duration_s=duration_s, **settings).camera().film(FPS)
+    jpegs = [b64encode(cv2.imencode(".jpg", picture[..., ::-1])[1]).decode() for picture in pictures]
+    return f"({Path(__file__).with_name('clip_camera.js').read_text()})({json.dumps(jpegs)}, {FPS})"
 
-    def film(*arguments, duration_s=LEAD_S + KNOWN.duration_s + 1, **settings):
-        planned = shot(*arguments, duration_s=duration_s, **settings)
-        if follower := planned.script:
-            planned = replace(planned, script=lambda time_s: follower(time_s - LEAD_S))
-        with path.open("wb") as file:
-            file.write(b"YUV4MPEG2 W%d H%d F%d:1 Ip A1:1 C420jpeg\n" % (*planned.camera().size_wh, FPS))
-            for index, picture in enumerate(planned.camera().film(FPS)):
-                if follower and index < LEAD_S * FPS:
-                    picture[:16, :16] = (0, 255, 0)
-                frame = b"FRAME\n" + cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420).tobytes()
-                file.write(frame)
-            file.write(frame * SPARE_S * FPS)
-        return ["--use-fake-ui-for-media-stream", f"--use-file-for-fake-video-capture={path}"]
 
-    yield film
-    path.unlink(missing_ok=True)
+@cache
+def following(species):
+    return camera(species, follows=KNOWN)
 
 
 @contextmanager
-def browsing(service, url, flags=(), viewport=PHONE):
+def browsing(service, url, camera=None, viewport=PHONE):
+    """With no camera, the holder refuses it."""
     with sync_playwright() as playwright:
-        flags = [*QUIET, "--use-fake-device-for-media-stream", *flags]
+        consent = "--use-fake-ui-for-media-stream" + ("" if camera else "=deny")
+        flags = [*QUIET, "--use-fake-device-for-media-stream", consent]
         page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags).new_page()
         page.set_viewport_size(viewport)
+        page.set_default_timeout(PATIENCE_MS)
+        if camera:
+            page.add_init_script(camera)
         requested, errors = [], []
         page.on("request", lambda request: requested.append(request.url))
         page.on("pageerror", lambda error: errors.append(error))
@@ -67,40 +62,31 @@ def browsing(service, url, flags=(), viewport=PHONE):
         assert all(url.startswith((service.url, "data:", "blob:")) for url in requested)
 
 
-def look(page, name):
+def look(page, name, once=""):
     if folder := os.environ.get("TILTPROOF_SCREENSHOTS"):
+        expect(page.locator("body")).to_contain_text(once)
         page.screenshot(path=Path(folder, f"{name}.png"))
 
 
 def record(page):
-    """The file cannot wait for the prompts, so they are fetched early and held until its green mark goes."""
     page.get_by_role("button", name="Open the camera").click()
-    page.locator("video").evaluate(
-        """async (video) => {
-            const until = async (isMet) => {
-                while (!isMet()) await new Promise((resolve) => setTimeout(resolve, 20));
-            };
-            const corner = new OffscreenCanvas(4, 4).getContext("2d", { willReadFrequently: true });
-            const isUnmarked = () => {
-                corner.drawImage(video, 0, 0);
-                const [red, green] = corner.getImageData(0, 0, 1, 1).data;
-                return green - red < 150;
-            };
-            const { send } = XMLHttpRequest.prototype;
-            XMLHttpRequest.prototype.send = function (body) {
-                XMLHttpRequest.prototype.send = send;
-                const answered = this.onloadend;
-                this.onloadend = () => until(isUnmarked).then(answered);
-                this.send(body);
-            };
-            await until(() => video.currentTime > 0.5);
-            document.getElementById("start").click();
+    page.get_by_role("button", name="Start").click()
+
+
+def watch_prompts(page):
+    """A list that the page itself keeps, since a prompt can come and go between two looks from outside."""
+    return page.locator("#prompt").evaluate_handle(
+        """(prompt) => {
+            const shown = [];
+            const keep = (changes) => shown.push(...changes.map((change) => change.addedNodes[0].data));
+            new MutationObserver(keep).observe(prompt, { childList: true });
+            return shown;
         }"""
     )
 
 
 def expect_heading(page, text):
-    expect(page.get_by_role("heading", name=text)).to_be_focused(timeout=LONG_MS)
+    expect(page.get_by_role("heading", name=text)).to_be_focused()
 
 
 def expect_outcome(session, verdict, challenge):
@@ -110,19 +96,18 @@ def expect_outcome(session, verdict, challenge):
 
 
 @pytest.mark.parametrize(("species", "verdict"), [("genuine", "genuine"), ("copy_without_holo", "attack")])
-def test_a_card_that_follows_the_prompts_gets_its_verdict(species, verdict, service, camera):
+def test_a_card_that_follows_the_prompts_gets_its_verdict(species, verdict, service):
     session = service.session(return_url="https://bank.example/next")
-    with browsing(service, session["link"], camera(species, follows=KNOWN)) as page:
+    with browsing(service, session["link"], following(species)) as page:
         expect_heading(page, "Show your document")
         look(page, "intro")
+        prompts = watch_prompts(page)
         record(page)
-        for edge in EDGES:
-            page.get_by_text(f"Tip the {edge} edge away").wait_for()
-        page.wait_for_timeout(600)
-        look(page, "filming")
-        page.get_by_text("Now rock it").wait_for()
-        look(page, "rocking")
+        look(page, "filming", once="Tip the bottom edge away")
+        look(page, "rocking", once="Now rock it")
         expect_heading(page, "Thank you")
+        asked = re.findall(r"(?<=Tip the )\w+|rock", " ".join(prompts.json_value()))
+        assert asked == [*EDGES, "rock"]
         look(page, "done")
         expect(page.get_by_role("link", name="Continue")).to_have_attribute(
             "href", "https://bank.example/next"
@@ -130,19 +115,17 @@ def test_a_card_that_follows_the_prompts_gets_its_verdict(species, verdict, serv
     expect_outcome(service.read(session), verdict, challenge="pass")
 
 
-def test_a_genuine_recording_that_ignores_the_prompts_is_not_genuine(service, camera):
+def test_a_genuine_recording_that_ignores_the_prompts_is_not_genuine(service):
     session = service.session(attempts=1)
-    with browsing(service, session["link"], camera(duration_s=19)) as page:
+    with browsing(service, session["link"], camera()) as page:
         record(page)
         expect_heading(page, "We could not use your videos")
     expect_outcome(service.read(session), "retry", challenge="fail")
 
 
-def test_a_still_card_gets_advice(service, camera):
+def test_a_still_card_gets_advice(service):
     session = service.session()
-    with browsing(
-        service, session["link"], camera(tilt_deg=0, duration_s=19, upright_phone=False), DESKTOP
-    ) as page:
+    with browsing(service, session["link"], camera(tilt_deg=0, upright_phone=False), DESKTOP) as page:
         record(page)
         expect_heading(page, "Please try again")
         expect(page.get_by_text("Tilt the document further")).to_be_visible()
@@ -154,16 +137,16 @@ def test_a_still_card_gets_advice(service, camera):
     assert service.read(session)["sides"]["front"]["result"]["verdict"] == "retry"
 
 
-def test_a_dark_picture_gets_live_advice(service, camera):
+def test_a_dark_picture_gets_live_advice(service):
     with browsing(service, service.session()["link"], camera(brightness=0.02, duration_s=1)) as page:
         page.get_by_role("button", name="Open the camera").click()
-        expect(page.get_by_text("It is too dark")).to_be_visible(timeout=LONG_MS)
+        expect(page.get_by_text("It is too dark")).to_be_visible()
         look(page, "dark")
 
 
 def test_a_refused_camera_gets_a_clear_message_and_costs_no_attempt(service):
     session = service.session()
-    with browsing(service, session["link"], ["--use-fake-ui-for-media-stream=deny"]) as page:
+    with browsing(service, session["link"]) as page:
         page.get_by_role("button", name="Open the camera").click()
         expect(page.get_by_text("This page may not use the camera")).to_be_visible()
         look(page, "refused")
@@ -172,18 +155,18 @@ def test_a_refused_camera_gets_a_clear_message_and_costs_no_attempt(service):
     assert service.read(session)["sides"]["front"]["attempts"] == []
 
 
-def test_the_console_reports_on_a_file_and_on_the_camera(service, studio, camera):
-    with browsing(service, service.url, camera(follows=KNOWN), DESKTOP) as page:
+def test_the_console_reports_on_a_file_and_on_the_camera(service, studio):
+    with browsing(service, service.url, following("genuine"), DESKTOP) as page:
         verdict = page.frame_locator("#report").get_by_role("heading", level=1)
         expect(page.get_by_role("option", name="specimen")).to_be_attached()
         look(page, "console")
         clip = studio.scene("copy_without_holo").read_bytes()
         page.locator("#file").set_input_files({"name": "<b>x.mp4", "mimeType": "video/mp4", "buffer": clip})
-        expect(verdict).to_have_text("Attack", timeout=LONG_MS)
+        expect(verdict).to_have_text("Attack")
         page.get_by_role("button", name="Use the camera").click()
         record(page.frame_locator("#capture"))
-        expect(verdict).to_have_text("Genuine", timeout=LONG_MS)
+        expect(verdict).to_have_text("Genuine")
         look(page, "report")
         page.goto(f"{service.url}/docs")
-        expect(page.get_by_text("/v1/verify", exact=True)).to_be_visible(timeout=LONG_MS)
+        expect(page.get_by_text("/v1/verify", exact=True)).to_be_visible()
         look(page, "docs")

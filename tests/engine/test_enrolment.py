@@ -4,9 +4,13 @@ import pytest
 from PIL import Image
 from studio import CARD, codes
 
-from tiltproof import Input, TiltproofError, Verifier, enroll
+from tiltproof import Input, Limits, TiltproofError, Verifier, enroll
 from tiltproof.document.appearance import MAP_WH
 from tiltproof.document.quality import crop
+from tiltproof.engine import lightening
+from tiltproof.engine.enrolment import default_methods
+from tiltproof.engine.fitting import fit_methods
+from tiltproof.engine.observation import observe
 from tiltproof.simulate.presentations import Specimen
 
 
@@ -42,6 +46,27 @@ def test_one_holders_clips_are_never_tested_against_each_other(enrolled_clips):
 def test_the_order_of_clips_does_not_matter(enrolled_clips):
     forwards, backwards = (enroll(enrolled_clips[:3][::step], rectified=True) for step in (1, -1))
     assert forwards.calibration == backwards.calibration
+
+
+def test_clips_past_those_that_teach_the_design_still_calibrate(studio, enrolled_clips, monkeypatch):
+    monkeypatch.setattr(lightening, "MAX_CLIPS", 4)
+    fakes = [studio.rectified("copy_without_holo"), studio.rectified("other_hologram")]
+    sources = [*enrolled_clips, *fakes, studio.rectified(duration_s=1), enrolled_clips[0]]
+    methods = default_methods()
+    clips = [observe(Input(source, rectified=True), methods, Limits())[0] for source in sources]
+    light = list(lightening.lightened(clips, methods))
+    assert ["design" in clip.views for clip in light] == [True] * 4 + [False] * 5 + [True]
+    whole, fit = fit_methods(clips, methods), fit_methods(light, methods)
+    assert fit.left_out == whole.left_out
+    assert {clip.reason.code for clip in fit.left_out} == {
+        "no_hologram",
+        "wrong_design",
+        "too_short",
+        "duplicate",
+    }
+    for one, same in zip(fit.tested, whole.tested, strict=True):
+        assert one.scores["no_hologram"] == same.scores["no_hologram"]
+        assert one.scores["wrong_design"] == pytest.approx(same.scores["wrong_design"], abs=0.1)
 
 
 @pytest.mark.parametrize("source", ["one clip", "white on black", "black on white"])

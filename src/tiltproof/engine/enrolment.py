@@ -1,6 +1,6 @@
 """Enrolment: from genuine clips to a calibrated profile."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from tiltproof.checks.continuity import Continuity
 from tiltproof.checks.forensics.composite import Composite
@@ -10,9 +10,11 @@ from tiltproof.checks.hologram.learning import DesignLearner, read_artwork
 from tiltproof.checks.hologram.liveness import Liveness
 from tiltproof.checks.look import Look
 from tiltproof.checks.method import Method, Trainer
+from tiltproof.digests import digest
 from tiltproof.engine.calibration import DEFAULT_FALSE_REJECT_RATE, require_rate
 from tiltproof.engine.fitting import fit_methods
 from tiltproof.engine.inputs import Inputs, expanded, in_parallel
+from tiltproof.engine.lightening import lightened
 from tiltproof.engine.observation import Input, Observation, applies, observe
 from tiltproof.engine.panel import require_distinct
 from tiltproof.engine.profile import LeftOut, Profile
@@ -74,12 +76,17 @@ def enroll(
                 raise TiltproofError("not_found", f"{name_of(given.source)} does not exist.") from error
             return LeftOut.unreadable(name_of(given.source), error)
 
-    everything, outcomes = inputs + hostile, []
-    for outcome in in_parallel(read, everything):
-        outcomes.append(outcome)
-        on_progress(len(outcomes), len(everything))
-    syllabus = Syllabus([clip for clip in outcomes[len(inputs) :] if isinstance(clip, Observation)])
-    fit = fit_methods(outcomes[: len(inputs)], all_methods, syllabus)
+    def read_all(some: Sequence[Input], done: int) -> Iterator[Observation | LeftOut]:
+        for count, outcome in enumerate(in_parallel(read, some), done + 1):
+            on_progress(count, len(inputs) + len(hostile))
+            yield outcome
+
+    # Shuffled, so that the first clips are a fair sample of the archive, in whatever order it is given.
+    order = sorted(range(len(inputs)), key=lambda index: digest(name_of(inputs[index].source)))
+    shuffled = lightened(read_all([inputs[index] for index in order], 0), all_methods)
+    outcomes = dict(zip(order, shuffled, strict=True))
+    syllabus = Syllabus([clip for clip in read_all(hostile, len(inputs)) if isinstance(clip, Observation)])
+    fit = fit_methods([outcomes[index] for index in range(len(inputs))], all_methods, syllabus)
     return fit.of(fit.scorers).profile(false_reject_rate)
 
 

@@ -163,12 +163,7 @@ def _usable(
     for outcome in outcomes:
         if isinstance(outcome, LeftOut):
             left_out.append(outcome)
-            continue
-        faults = [DUPLICATE] * (outcome.sha256 in clips)
-        faults += flaws_of(outcome, needs_tilt=Liveness in methods).blocking
-        if faults := faults + [UNTRACKED] * any(
-            applies(method, outcome.is_photo) and method.name not in outcome.views for method in methods
-        ):
+        elif faults := [DUPLICATE] * (outcome.sha256 in clips) + faults_of(outcome, methods):
             left_out.append(LeftOut(source=outcome.source, reason=faults[0]))
         else:
             clips[outcome.sha256] = outcome
@@ -176,8 +171,16 @@ def _usable(
     return [clips[sha256] for sha256 in sorted(clips)], left_out
 
 
+def faults_of(clip: Observation, methods: Sequence[Method]) -> list[Reason]:
+    """Why it cannot be enrolled."""
+    seen = {*clip.views, *clip.scored}
+    is_untracked = any(applies(method, clip.is_photo) and method.name not in seen for method in methods)
+    return flaws_of(clip, needs_tilt=Liveness in methods).blocking + [UNTRACKED] * is_untracked
+
+
 def _scores(scorers: Sequence[Scorer], clip: Observation) -> Scores:
-    return scores_of(findings_of(scorers, clip))
+    earlier = {code: score for s in scorers for code, score in clip.scored.get(s.name, {}).items()}
+    return {**earlier, **scores_of(findings_of(scorers, clip))}
 
 
 def _without_outliers(

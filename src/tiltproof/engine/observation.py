@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from tiltproof.checks.method import Annotation, Method
+from tiltproof.checks.method import Annotation, Method, Scores
 from tiltproof.document.appearance import portrait_of
 from tiltproof.document.card import TrackedCard
 from tiltproof.document.quality import quality_of
@@ -39,6 +39,7 @@ class Observation:
     document: Document | None
     views: Mapping[str, Any]  # by method name
     timings_ms: dict[str, float]
+    scored: Mapping[str, Scores] = field(default_factory=dict)  # by method name, in place of its view
 
 
 def observe(

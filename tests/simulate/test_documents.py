@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from tiltproof.engine.inputs import in_parallel
 from tiltproof.simulate.backgrounds import draw_background
 from tiltproof.simulate.documents import FORMATS_MM, draw_document
 from tiltproof.simulate.portraits import draw_portrait
@@ -9,6 +10,15 @@ from tiltproof.simulate.portraits import draw_portrait
 def test_seeds_fix_the_document():
     assert np.array_equal(draw_document(3, 4).rgb, draw_document(3, 4).rgb)
     assert not np.array_equal(draw_document(3, 4).rgb, draw_document(3, 4, back=True).rgb)
+
+
+def test_threads_draw_what_one_thread_does():
+    def drawn(holder):
+        return draw_document(holder % 3, holder, width_px=480).rgb
+
+    assert np.array_equal(
+        np.vstack(list(in_parallel(drawn, range(40), 4))), np.vstack(list(map(drawn, range(40))))
+    )
 
 
 @pytest.mark.parametrize("type_seed", range(8))

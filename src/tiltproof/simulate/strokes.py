@@ -1,7 +1,6 @@
 """Colours, smooth noise, shapes and nonsense text, from which fictional things are drawn."""
 
 import colorsys
-from functools import cache
 from typing import TypeAlias
 
 import cv2
@@ -81,7 +80,8 @@ def write(
     face: str = "sans",
 ) -> None:
     origin = round(baseline_xy[0]), round(baseline_xy[1])
-    cv2.putText(picture, text, origin, colour, _font(face), max(4, round(size_px)), weight)
+    font = cv2.FontFace(face)  # threads that shared one would change each other's size and weight
+    cv2.putText(picture, text, origin, colour, font, max(4, round(size_px)), weight)
 
 
 def nonsense(rng: np.random.Generator, letters: int | np.integer) -> str:
@@ -96,11 +96,6 @@ def nonsense(rng: np.random.Generator, letters: int | np.integer) -> str:
 
 def digits(rng: np.random.Generator, count: int) -> str:
     return "".join(map(str, rng.integers(10, size=count)))
-
-
-@cache
-def _font(face: str) -> cv2.FontFace:
-    return cv2.FontFace(face)
 
 
 def _fixed_point(points_xy: Array) -> Array:

@@ -15,9 +15,12 @@ from tiltproof.checks.challenge import (
     read_edges,
     schedule_of,
 )
+from tiltproof.checks.continuity import CUT
+from tiltproof.checks.hologram.design import WRONG_DESIGN
+from tiltproof.checks.hologram.liveness import FEW_STATES, NO_FLASHES
 from tiltproof.checks.hologram.portrait import DEAD_PORTRAIT
 from tiltproof.checks.method import Finding
-from tiltproof.engine.challenging import narrow_tilting
+from tiltproof.engine.challenging import abrupt_moves, narrow_tilting
 from tiltproof.service.sessions import MAX_ATTEMPTS
 from tiltproof.simulate.clips import write_video
 from tiltproof.simulate.follower import Follower
@@ -91,6 +94,25 @@ def test_ignoring_the_prompts_or_filming_on_asks_for_a_retry(settings, verifier,
 def test_a_dark_face_is_excused_only_if_the_design_showed_in_part(likeness, leak, is_excused):
     scores = {"wrong_design": 1 - likeness, "rough_design": leak, DEAD_PORTRAIT.code: 1}
     assert narrow_tilting([Finding("design", scores)]).excuses(DEAD_PORTRAIT) == is_excused
+
+
+@pytest.mark.parametrize(
+    ("darkness", "is_excused"),
+    [(0.65, True), (0.99, False), (0.1, False)],
+    ids=["a glimmer", "a copy", "bright foil"],
+)
+def test_a_glimmer_is_too_little_to_accuse(darkness, is_excused):
+    scores = {NO_FLASHES.code: darkness, WRONG_DESIGN.code: 0.9, "rough_design": 0.8, FEW_STATES.code: 0.9}
+    excuses = narrow_tilting([Finding("hologram", scores)]).excuses
+    assert excuses(NO_FLASHES) == excuses(WRONG_DESIGN) == is_excused
+    assert excuses(FEW_STATES)
+
+
+@pytest.mark.parametrize(("jump", "is_excused"), [(0.4, True), (0.6, False)])
+def test_a_jerk_is_excused_but_not_a_cut(jump, is_excused):
+    findings = [Finding("continuity", {CUT.code: jump})]
+    assert abrupt_moves(findings).excuses(CUT) == is_excused
+    assert not narrow_tilting(findings).excuses(CUT)
 
 
 def test_the_last_seconds_are_for_rocking_and_count_for_no_move():

@@ -162,12 +162,13 @@ def _largest_jump(pictures: Array, card: TrackedCard) -> tuple[float, float]:
     times_s = card.timeline.times_s[np.append(True, fresh)]
     waits_s = np.diff(times_s)
     usual_s = float(np.median(waits_s))
-    steps = changes[fresh] / np.clip(waits_s / usual_s, 1, 15)
+    allowances = np.clip(waits_s / usual_s, 1, 15)
+    steps = changes[fresh] / allowances
     reach = max(2, round(0.3 / usual_s))
     around = np.delete(sliding_window_view(np.pad(steps, reach), 2 * reach + 1), reach, axis=1).max(axis=1)
     # Frames that were held up arrive in a bunch, so the picture may catch up just after the long wait.
-    longest_s = sliding_window_view(np.pad(waits_s, (CATCH_UP_FRAMES, 0)), CATCH_UP_FRAMES + 1).max(axis=1)
-    jumps = changes[fresh] / np.clip(longest_s / usual_s, 1, 15) / (around + 0.25) * _lurch(card, times_s[1:])
+    recent = sliding_window_view(np.pad(allowances, (CATCH_UP_FRAMES, 0)), CATCH_UP_FRAMES + 1).max(axis=1)
+    jumps = changes[fresh] / recent / (around + 0.25) * _lurch(card, times_s[1:])
     if usual_s > SLOW_FRAME_S:
         jumps /= 1.5
     else:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from tiltproof.checks.challenge import SLIPS, Challenge, Response, flashed_when_asked
 from tiltproof.checks.continuity import CUT
 from tiltproof.checks.hologram.design import FAINT, ROUGH_DESIGN, WRONG_DESIGN, is_recognised
+from tiltproof.checks.hologram.liveness import FEW_STATES, NO_FLASHES
 from tiltproof.checks.method import Doubt, Finding, Measure, scores_of
 from tiltproof.document.card import TrackedCard
 from tiltproof.engine.flaws import Flaws
@@ -15,6 +16,7 @@ from tiltproof.engine.result import Check, Reason
 from tiltproof.engine.shelf import resembles
 
 FULLY_SHOWN = 0.6  # a likeness
+GLIMMER = (0.4, 0.8)  # scores of `no_hologram`: something flashed, but too little to tell what
 
 NOT_FOLLOWED = Reason(
     code="challenge_not_followed", message="Tilt the document as each prompt asks, and hold it there."
@@ -26,17 +28,25 @@ OTHER_DOCUMENT = Reason(code="other_document", message="Show the side of the doc
 
 
 def narrow_tilting(findings: Sequence[Finding]) -> Doubt:
-    """Held poses light less of a design, and start more abruptly, than the tilting that set its limits."""
+    """Four held poses light less of a design, and repeat more, than the tilting that set its limits."""
     raw = scores_of(findings)
     likeness, leak = 1 - raw.get(WRONG_DESIGN.code, 1), raw.get(ROUGH_DESIGN.code, 1)
     is_partly_shown = is_recognised(likeness, leak) and likeness < FULLY_SHOWN
+    is_glimmer = GLIMMER[0] < raw.get(NO_FLASHES.code, 1) < GLIMMER[1]
 
     def excuses(measure: Measure) -> bool:
-        is_of_flashes = measure.check in ("design", "dynamics", "portrait")
-        is_near_miss = raw[measure.code] <= measure.ceiling
-        return (is_near_miss and (is_of_flashes or measure is CUT)) or (is_of_flashes and is_partly_shown)
+        if measure.check in ("design", "dynamics", "portrait"):
+            is_near_miss = raw[measure.code] <= measure.ceiling
+            return is_near_miss or is_partly_shown or is_glimmer or measure is FEW_STATES
+        return measure is NO_FLASHES and is_glimmer
 
     return FAINT._replace(excuses=excuses)
+
+
+def abrupt_moves(findings: Sequence[Finding]) -> Doubt:
+    """A prompt starts the hand with a jerk."""
+    is_near_miss = scores_of(findings).get(CUT.code, 1) <= CUT.ceiling
+    return Doubt("jerky", "Tilt the document more smoothly.", lambda measure: measure is CUT and is_near_miss)
 
 
 def shortcomings(panel: Panel, card: TrackedCard | None, challenge: Challenge) -> list[Reason]:

@@ -10,7 +10,7 @@ from tiltproof import __version__
 from tiltproof.checks.challenge import Challenge, response_of
 from tiltproof.checks.method import Finding, Scorer
 from tiltproof.document.card import TrackedCard
-from tiltproof.engine.challenging import challenged, narrow_tilting, shortcomings
+from tiltproof.engine.challenging import abrupt_moves, challenged, narrow_tilting, shortcomings
 from tiltproof.engine.flaws import damage_notice
 from tiltproof.engine.observation import Input, Observation, observe
 from tiltproof.engine.profile import Profile
@@ -74,7 +74,7 @@ class Verifier:
         panel, profile_name = self._match(card)
         findings = panel.findings(observation)
         if challenge:
-            judgement = panel.judge(observation, findings, narrow_tilting(findings))
+            judgement = panel.judge(observation, findings, narrow_tilting(findings), abrupt_moves(findings))
             response, lacking = response_of(card, challenge), shortcomings(panel, card, challenge)
             judgement = challenged(judgement, response, panel.flaws(observation), lacking)
         else:

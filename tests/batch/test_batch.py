@@ -91,6 +91,24 @@ def test_a_file_that_kills_its_worker_gets_an_error_and_its_neighbours_a_verdict
     assert all("verdict" in row for row in rows_of(output))
 
 
+def test_a_file_that_never_opens_ends_its_worker_in_time(studio, tmp_path):
+    shutil.copy(studio.photo(), tmp_path)
+    program = f"""
+import json, sys, time
+from tiltproof import Limits
+from tiltproof.batch.archive import items_of
+from tiltproof.batch.judging import Brief, Judge
+from tiltproof.portable import PortableVerifier
+
+[item] = items_of({str(tmp_path)!r}, False)
+judge = Judge(Brief(PortableVerifier.of([], [], Limits()).model_dump_json(), timeout_s=1))
+sys.addaudithook(lambda event, arguments: event == "open" and time.sleep(600))
+judge({{"json": json.dumps(item)}})
+"""
+    finished = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60)
+    assert finished.stderr.startswith("Timeout (0:00:01)")
+
+
 def test_the_files_of_a_lost_node_are_judged_in_the_same_run(studio, tmp_path):
     archive, output, count = tmp_path / "archive", tmp_path / "out.jsonl", 20
     archive.mkdir()

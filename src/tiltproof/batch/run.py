@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tiltproof import __version__
 from tiltproof.batch.archive import items_of, source_of
-from tiltproof.batch.judging import judged
+from tiltproof.batch.judging import Brief, judged
 from tiltproof.batch.ledger import Ledger
 from tiltproof.digests import digest
 from tiltproof.portable import PortableVerifier
@@ -19,6 +19,7 @@ def run_batch(
     output: Path,
     portable: PortableVerifier,
     *,
+    timeout_s: float,
     address: str | None = None,
     jobs: int | None = None,
     rectified: bool = False,
@@ -32,7 +33,8 @@ def run_batch(
     with Ledger.open(output) as ledger:
         done = {name for name, entry in ledger.entries.items() if entry.run_key == keys.get(name)}
         missing = [item for item in items if source_of(item) not in done]
-        for count, row in enumerate(judged(missing, packed, address, jobs) if missing else (), 1):
+        rows = judged(missing, Brief(packed, timeout_s), address, jobs) if missing else ()
+        for count, row in enumerate(rows, 1):
             is_final = row.get("error", {}).get("code") not in TRANSIENT
             ledger.add(row | {"run_key": keys[row["source"]] if is_final else ""})
             on_progress(count, len(missing))

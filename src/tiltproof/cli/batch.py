@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tiltproof.cli.options import LimitSettings, Methods, Profiles, Rectified, limits_from
+from tiltproof.cli.options import LimitSettings, Methods, Profiles, Rectified, Timeout, limits_from
 from tiltproof.cli.terminal import printable, progress_bar, stdout
 
 
@@ -23,6 +23,7 @@ def batch(
     jobs: Annotated[
         int | None, typer.Option(min=1, help="At most this many workers. Else one a core.")
     ] = None,
+    timeout_s: Timeout = 600,
     rectified: Rectified = False,
     methods: Methods = None,
     limits: LimitSettings = None,
@@ -34,7 +35,14 @@ def batch(
     portable = PortableVerifier.of(profiles or [], methods or [], limits_from(limits))
     with progress_bar("Verifying") as advance:
         verdicts, judged = run_batch(
-            source, output, portable, address=address, jobs=jobs, rectified=rectified, on_progress=advance
+            source,
+            output,
+            portable,
+            timeout_s=timeout_s,
+            address=address,
+            jobs=jobs,
+            rectified=rectified,
+            on_progress=advance,
         )
     counts = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common())
     stdout.print(

@@ -24,6 +24,9 @@ FramesFps = Annotated[
         "--frames", metavar="FPS", help="Each input is a folder of numbered pictures, at this rate."
     ),
 ]
+Timeout = Annotated[
+    float, typer.Option("--timeout", min=1, max=3600, help="Seconds that one capture may take.")
+]
 Rectified = Annotated[
     bool, typer.Option("--rectified", help="The picture is the document: search for nothing.")
 ]

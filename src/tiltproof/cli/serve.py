@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from tiltproof.cli.options import LimitSettings, Methods, Profiles, limits_from
+from tiltproof.cli.options import LimitSettings, Methods, Profiles, Timeout, limits_from
 
 
 def serve(
@@ -22,9 +22,7 @@ def serve(
     ] = "sqlite:///tiltproof.db",
     workers: Annotated[int, typer.Option(min=1, help="How many captures to judge at once.")] = 2,
     queue: Annotated[int, typer.Option(min=0, help="How many more may wait for a worker.")] = 8,
-    timeout_s: Annotated[
-        float, typer.Option("--timeout", min=1, max=3600, help="Seconds that one capture may take.")
-    ] = 60,
+    timeout_s: Timeout = 60,
     max_upload_mb: Annotated[int, typer.Option(min=1, help="Larger uploads are refused.")] = 200,
     texts: Annotated[
         Path | None, typer.Option(metavar="FILE", help="JSON that replaces the capture page's texts.")

@@ -3,8 +3,8 @@ import pytest
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
-from tiltproof.training.finder.muon import Muon  # noqa: E402
 from tiltproof.training.loop import Schedule, fit  # noqa: E402
+from tiltproof.training.muon import Muon  # noqa: E402
 
 SCHEDULE = Schedule(steps=120, report_every=20)
 

@@ -20,10 +20,10 @@ from tiltproof.files import replacing
 from tiltproof.training.export import to_onnx
 from tiltproof.training.finder import examples, losses
 from tiltproof.training.finder.cards import CARD_WH
-from tiltproof.training.finder.muon import Muon
 from tiltproof.training.finder.networks import Locator, Outliner, Reader
 from tiltproof.training.finder.stock import Stock, gather
 from tiltproof.training.loop import Losses, Schedule, fit, stacked
+from tiltproof.training.muon import Muon
 
 BATCH = 32
 SEED = 0

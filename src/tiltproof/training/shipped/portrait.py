@@ -34,8 +34,8 @@ from tiltproof.simulate.strokes import (
     stroke,
     write,
 )
-from tiltproof.training.finder.muon import Muon
 from tiltproof.training.layers import convolution, halvings
+from tiltproof.training.muon import Muon
 from tiltproof.training.shipped.recipe import FIRST_DESIGN, ship
 
 DESIGNS, EXAMPLES, STEPS = 8000, 150_000, 8000

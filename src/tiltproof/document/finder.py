@@ -53,7 +53,7 @@ FLIP_ORDERS = [0, 4, 6, 2]
 
 
 @dataclass(frozen=True)
-class Document:
+class Detection:
     """Corners run anticlockwise in a mirrored picture, and may lie outside it. A back has no portrait."""
 
     corners_xy: Corners
@@ -72,10 +72,10 @@ class _Look:
     order_logits: Array
 
 
-def find_documents(rgb: Rgb) -> list[Document]:
+def find_documents(rgb: Rgb) -> list[Detection]:
     """Every document in the picture, best first."""
     picture = Picture(rgb)
-    documents: list[Document] = []
+    documents: list[Detection] = []
     for heat, box_xy in propose(picture):
         if documents and heat < MIN_SECOND_HEAT:
             break
@@ -131,7 +131,7 @@ def _peaks(picture: Picture, side_px: int, min_heat: float) -> Iterator[tuple[fl
         yield float(heat[row, column]), (CELL_PX * box_cells - origin_xy) / scale - 0.5
 
 
-def _examine(picture: Picture, box_xy: Corners) -> Document | None:
+def _examine(picture: Picture, box_xy: Corners) -> Detection | None:
     rough_xy = box_xy
     for _ in range(MAX_APPROACHES):
         look = _look(picture, rough_xy)
@@ -155,7 +155,7 @@ def _examine(picture: Picture, box_xy: Corners) -> Document | None:
     mirrored = np.array([cv2.contourArea(choice.astype(np.float32), oriented=True) < 0 for choice in choices])
     corners_xy = choices[np.argmax(layout_logits + READER_WEIGHT * flip_logits - MIRROR_PENALTY * mirrored)]
     confidence = _sigmoid(np.mean([look.document_logit for look in looks]))
-    return Document(corners_xy, float(confidence), _portrait(looks, corners_xy))
+    return Detection(corners_xy, float(confidence), _portrait(looks, corners_xy))
 
 
 def _look(picture: Picture, rough_xy: Corners) -> _Look:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tiltproof.arrays import Corners, Rgb
 from tiltproof.document.canvas import HEIGHT, WIDTH, Placement, outline, project
-from tiltproof.document.finder import Document
+from tiltproof.document.finder import Detection
 from tiltproof.document.pose import pose_of
 from tiltproof.document.track import Sighting, Track
 
@@ -15,7 +15,7 @@ SAME_OUTLINE_PX = 6  # canvas pixels; the design's alignment absorbs less than t
 SQUARE_DEG = 3  # an unknown lens skews a true outline by less
 SKEW_COST = 4  # canvas pixels of disagreement that one degree of skew is worth
 
-Finder = Callable[[Rgb, float], list[Document]]  # given a picture and its time
+Finder = Callable[[Rgb, float], list[Detection]]  # given a picture and its time
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from tiltproof.arrays import Array, Rgb
 from tiltproof.document.canvas import SYMMETRIES, Placement, halve
 from tiltproof.document.card import Glimpse
 from tiltproof.document.detail import band_passed, correlation, darkest_channel
-from tiltproof.document.finder import Document
+from tiltproof.document.finder import Detection
 from tiltproof.document.registration import Template
 from tiltproof.document.sampling import SAMPLE_FPS, Metronome, Sample
 
@@ -53,7 +53,7 @@ class Keyframe:
 
 
 class Track:
-    def __init__(self, sample: Sample, documents: list[Document], fps: int) -> None:
+    def __init__(self, sample: Sample, documents: list[Detection], fps: int) -> None:
         self.first_documents = documents
         self.spares: list[Keyframe] = []
         self.sightings: list[Sighting] = []
@@ -98,7 +98,7 @@ class Track:
         zoom = np.array(sample.size_wh) / last.picture_wh  # a stream may change size
         return self._look(sample, [Placement(np.diag([*zoom, 1]) @ last.placement.homography)])
 
-    def recover(self, sample: Sample, documents: list[Document]) -> bool:
+    def recover(self, sample: Sample, documents: list[Detection]) -> bool:
         """Look for the card where the finder sees documents, whichever way up it takes them to be."""
         guesses = [Placement.at(found.corners_xy[list(order)]) for found in documents for order in SYMMETRIES]
         return self._look(sample, guesses)

@@ -10,7 +10,7 @@ import numpy as np
 from tiltproof.arrays import Array, Corners, Rgb
 from tiltproof.document.canvas import HEIGHT, WIDTH, Placement, homography_between, outline, project
 from tiltproof.document.card import Glimpse, Scene, Still, Timeline, Trace, TrackedCard
-from tiltproof.document.finder import Document, find_documents, find_portrait
+from tiltproof.document.finder import Detection, find_documents, find_portrait
 from tiltproof.document.framing import Finder, Framing, agreed_framing
 from tiltproof.document.pose import pose_of
 from tiltproof.document.sampling import TIMELINE_FPS, Sampler
@@ -86,8 +86,8 @@ def retrace_card(footage: Footage, trace: Trace, *, dense: bool = False) -> Trac
     )
 
 
-def _whole_picture(rgb: Rgb, time_s: float) -> list[Document]:
-    return [Document(outline(rgb.shape[1], rgb.shape[0]), confidence=1.0, portrait=None)]
+def _whole_picture(rgb: Rgb, time_s: float) -> list[Detection]:
+    return [Detection(outline(rgb.shape[1], rgb.shape[0]), confidence=1.0, portrait=None)]
 
 
 def _follow(sampler: Sampler, find: Finder) -> tuple[list[Track], int]:
@@ -110,9 +110,9 @@ def _followed_again(
     footage: Footage, first: Sighting, corners_on_canvas: Corners, find: Finder, dense: bool
 ) -> Track:
     """From a better outline: the first one cut off part of the card, or took in what lay behind it."""
-    start = Document(project(first.placement.homography, corners_on_canvas), confidence=1.0, portrait=None)
+    start = Detection(project(first.placement.homography, corners_on_canvas), confidence=1.0, portrait=None)
 
-    def find_from_start(rgb: Rgb, time_s: float) -> list[Document]:
+    def find_from_start(rgb: Rgb, time_s: float) -> list[Detection]:
         return find(rgb, time_s) if time_s > first.time_s else [start] * (time_s == first.time_s)
 
     return _follow(Sampler(footage.frames(TIMELINE_FPS), dense), find_from_start)[0][0]

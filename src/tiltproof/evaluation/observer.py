@@ -14,7 +14,7 @@ from tiltproof.datasets.manifest import Entry
 from tiltproof.datasets.midv_holo import read_corners
 from tiltproof.digests import code_digest, digest
 from tiltproof.document.card import Trace, TrackedCard
-from tiltproof.document.finder import Document
+from tiltproof.document.finder import Detection
 from tiltproof.document.framing import Finder
 from tiltproof.document.tracking import retrace_card, track_card
 from tiltproof.engine.inputs import in_parallel
@@ -67,9 +67,9 @@ class Observer:
         quads, fps = read_corners(entry), entry.frames_fps
         scale = self.levelling.scale(next(capture.frames()).rgb().shape)
 
-        def find(rgb: Rgb, time_s: float) -> list[Document]:
+        def find(rgb: Rgb, time_s: float) -> list[Detection]:
             quad = quads[round(time_s * fps)]
-            return [] if quad is None else [Document((quad + 0.5) * scale - 0.5, 1.0, None)]
+            return [] if quad is None else [Detection((quad + 0.5) * scale - 0.5, 1.0, None)]
 
         return find
 

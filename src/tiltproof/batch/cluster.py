@@ -2,6 +2,7 @@
 
 import logging
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -31,6 +32,7 @@ def ray_session(address: str | None, cpus: int | None) -> Iterator[Any]:
     except ConnectionError as error:
         raise TiltproofError("unavailable", f"No Ray cluster answers at {address}.") from error
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)  # it prints a traceback for each lost block
+    warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")  # pyproject.toml caps Ray for it
     ray.data.DataContext.get_current().enable_progress_bars = False
     try:
         yield ray

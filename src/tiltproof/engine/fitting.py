@@ -25,6 +25,7 @@ from tiltproof.engine.training import MIN_HELD_OUT, MIN_HOLDERS, Syllabus, Train
 from tiltproof.errors import TiltproofError
 
 FOLDS = 5
+THRESHOLD_FOLDS = 100  # one for each holder would cost the square of their number
 
 UNTRACKED = Reason(code="no_document", message="The document was not found early enough in the clip.")
 DUPLICATE = Reason(code="duplicate", message="The same file was given already.")
@@ -87,13 +88,13 @@ class Fit:
         return Profile(states, calibration, enrolment, left_out=tuple(self.left_out))
 
     def _false_rejects(self, false_reject_rate: float) -> int:
+        fold_of = _folds((one.holder for one in self.tested), THRESHOLD_FOLDS)
         rejected = 0
-        for holder in dict.fromkeys(one.holder for one in self.tested):
-            others = [one.scores for one in self.tested if one.holder != holder]
+        for fold in set(fold_of.values()):
+            others = [one.scores for one in self.tested if fold_of[one.holder] != fold]
             calibration = calibrate(self.scorers, others, false_reject_rate)
-            rejected += sum(
-                calibration.rejects(self.scorers, s) for own, s, _ in self.tested if own == holder
-            )
+            own = (one.scores for one in self.tested if fold_of[one.holder] == fold)
+            rejected += sum(calibration.rejects(self.scorers, scores) for scores in own)
         return rejected
 
 
@@ -225,9 +226,7 @@ def _cross_fitted(
         has_design = from_artwork or views.get(DesignLearner.name)
         return [m.fit(views[m.name]) for m in methods if has_design or not isinstance(m, DesignLearner)]
 
-    fold_of = {
-        holder: index % FOLDS for index, holder in enumerate(dict.fromkeys(clip.holder for clip in clips))
-    }
+    fold_of = _folds((clip.holder for clip in clips), FOLDS)
 
     def scored(fold: int) -> dict[str, Scores]:
         others = [clip for clip in clips if fold_of[clip.holder] != fold]
@@ -240,6 +239,10 @@ def _cross_fitted(
     tested = {code for scores in held_out.values() for code in scores}
     scorers = [s.as_far_as(tested) if isinstance(s, Composite) else s for s in fitted(clips)]
     return scorers, [held_out[clip.sha256] for clip in clips]
+
+
+def _folds(holders: Iterable[str], count: int) -> dict[str, int]:
+    return {holder: index % count for index, holder in enumerate(dict.fromkeys(holders))}
 
 
 def _interval(count: int, total: int) -> tuple[float, float]:

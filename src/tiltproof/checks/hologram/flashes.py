@@ -42,7 +42,7 @@ class Flashes:
     frame_count: int
     exposed_cells: Array  # float32: the share of frames in which each cell was in plain view
 
-    # Maps are worked out at each use, since enrolment holds the flashes of all its clips.
+    # Maps are worked out at each use, since enrolment holds the flashes of many clips.
     @property
     def exposed(self) -> Array:
         return np.pad(_enlarged(self.exposed_cells)[BORDER_PX:-BORDER_PX, BORDER_PX:-BORDER_PX], BORDER_PX)

@@ -1,17 +1,16 @@
 // Puts a clip in place of the camera's picture. It waits on its first frame until recording starts.
 // Chromium's own file camera falls behind the prompts on a busy machine. This one skips frames, as a real one does.
 (jpegs, fps) => {
-  let startedMs;
   const { start } = MediaRecorder.prototype;
   MediaRecorder.prototype.start = function () {
-    startedMs = performance.now();
+    window.recordingSinceMs = performance.now();
     start.call(this);
   };
 
   async function play(track) {
     const [writer, frameMs] = [track.writable.getWriter(), 1000 / fps];
     while (track.readyState === "live") {
-      const zeroMs = startedMs ?? performance.now();
+      const zeroMs = window.recordingSinceMs ?? performance.now();
       const index = Math.floor((performance.now() - zeroMs) / frameMs);
       const shotMs = zeroMs + index * frameMs;
       const jpeg = Uint8Array.fromBase64(jpegs[Math.min(index, jpegs.length - 1)]);
@@ -25,7 +24,7 @@
   const { getUserMedia } = MediaDevices.prototype;
   MediaDevices.prototype.getUserMedia = async function (constraints) {
     for (const track of (await getUserMedia.call(this, constraints)).getTracks()) track.stop();
-    startedMs = undefined;
+    window.recordingSinceMs = undefined;
     const track = new MediaStreamTrackGenerator({ kind: "video" });
     play(track);
     return new MediaStream([track]);

@@ -17,6 +17,7 @@ from studio import lacking, shot
 
 PHONE, DESKTOP = {"width": 360, "height": 640}, {"width": 1280, "height": 800}
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-gpu"]
+PROMPTED = r"(?<=Tip the )\w+|rock"
 FPS = 12
 PATIENCE_MS = 90_000
 expect.set_options(timeout=PATIENCE_MS)
@@ -78,7 +79,9 @@ def watch_prompts(page):
     return page.locator("#prompt").evaluate_handle(
         """(prompt) => {
             const shown = [];
-            const keep = (changes) => shown.push(...changes.map((change) => change.addedNodes[0].data));
+            const seconds = () => (performance.now() - window.recordingSinceMs) / 1000;
+            const entry = (change) => [change.addedNodes[0].data, seconds()];
+            const keep = (changes) => shown.push(...changes.map(entry));
             new MutationObserver(keep).observe(prompt, { childList: true });
             return shown;
         }"""
@@ -106,8 +109,11 @@ def test_a_card_that_follows_the_prompts_gets_its_verdict(species, verdict, serv
         look(page, "filming", once="Tip the bottom edge away")
         look(page, "rocking", once="Now rock it")
         expect_heading(page, "Thank you")
-        asked = re.findall(r"(?<=Tip the )\w+|rock", " ".join(prompts.json_value()))
-        assert asked == [*EDGES, "rock"]
+        asked = [(word, at_s) for text, at_s in prompts.json_value() for word in re.findall(PROMPTED, text)]
+        assert [word for word, _ in asked] == [*EDGES, "rock"]
+        # A busy machine may show a prompt late, but never early.
+        due_s = [*(move.at_s for move in KNOWN.moves), KNOWN.rock_at_s]
+        assert all(at_s > due - 0.05 for (_, at_s), due in zip(asked, due_s, strict=True))
         look(page, "done")
         expect(page.get_by_role("link", name="Continue")).to_have_attribute(
             "href", "https://bank.example/next"

@@ -60,7 +60,7 @@ def judged(items: Sequence[Item], brief: Brief, address: str | None, jobs: int |
                     for row in map(json.loads, batch["json"]):
                         left.pop(row["source"], None)
                         yield row
-            lost = _failure("Each worker that tried this capture died or ran out of time.")
+            lost = _failure(f"Each try crashed, or passed the --timeout of {brief.timeout_s:g} s.")
             yield from (lost | {"source": source} for source in left)
 
 

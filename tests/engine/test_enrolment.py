@@ -5,6 +5,7 @@ from PIL import Image
 from studio import CARD, codes
 
 from tiltproof import Input, Limits, TiltproofError, Verifier, enroll
+from tiltproof.checks.method import scores_of
 from tiltproof.document.appearance import MAP_WH
 from tiltproof.document.quality import crop
 from tiltproof.engine import lightening
@@ -55,7 +56,7 @@ def test_clips_past_those_that_teach_the_design_still_calibrate(studio, enrolled
     methods = default_methods()
     clips = [observe(Input(source, rectified=True), methods, Limits())[0] for source in sources]
     light = list(lightening.lightened(clips, methods))
-    assert ["design" in clip.views for clip in light] == [True] * 4 + [False] * 5 + [True]
+    assert ["design" in clip.views for clip in light] == [True] * 4 + [False] * 6
     whole, fit = fit_methods(clips, methods), fit_methods(light, methods)
     assert fit.left_out == whole.left_out
     assert {clip.reason.code for clip in fit.left_out} == {
@@ -67,6 +68,26 @@ def test_clips_past_those_that_teach_the_design_still_calibrate(studio, enrolled
     for one, same in zip(fit.tested, whole.tested, strict=True):
         assert one.scores["no_hologram"] == same.scores["no_hologram"]
         assert one.scores["wrong_design"] == pytest.approx(same.scores["wrong_design"], abs=0.1)
+
+
+def test_later_clips_of_an_early_holder_are_scored_without_that_holder(enrolled_clips, monkeypatch):
+    monkeypatch.setattr(lightening, "MAX_CLIPS", 2)
+    methods = default_methods()
+    inputs = [
+        Input(clip, rectified=True, holder=name) for clip, name in zip(enrolled_clips, "aba", strict=False)
+    ]
+    clips = [observe(given, methods, Limits())[0] for given in inputs]
+    *_, later = lightening.lightened(clips, methods)
+    of_b = fit_methods([clips[1]], methods).scorers[1]
+    assert "design" not in later.views
+    assert later.scored["design"] == scores_of(of_b.score(clips[2].views["design"]))
+
+
+def test_the_clips_that_teach_the_design_are_drawn_by_content(enrolled_clips, monkeypatch):
+    monkeypatch.setattr(lightening, "MAX_CLIPS", 2)
+    paths = enrolled_clips[:4]
+    as_bytes = [path.read_bytes() for path in reversed(paths)]
+    assert enroll(paths, rectified=True).calibration == enroll(as_bytes, rectified=True).calibration
 
 
 @pytest.mark.parametrize("source", ["one clip", "white on black", "black on white"])

@@ -10,11 +10,10 @@ from tiltproof.checks.hologram.learning import DesignLearner, read_artwork
 from tiltproof.checks.hologram.liveness import Liveness
 from tiltproof.checks.look import Look
 from tiltproof.checks.method import Method, Trainer
-from tiltproof.digests import digest
 from tiltproof.engine.calibration import DEFAULT_FALSE_REJECT_RATE, require_rate
 from tiltproof.engine.fitting import fit_methods
 from tiltproof.engine.inputs import Inputs, expanded, in_parallel
-from tiltproof.engine.lightening import lightened
+from tiltproof.engine.lightening import lightened, reading_order
 from tiltproof.engine.observation import Input, Observation, applies, observe
 from tiltproof.engine.panel import require_distinct
 from tiltproof.engine.profile import LeftOut, Profile
@@ -81,8 +80,7 @@ def enroll(
             on_progress(count, len(inputs) + len(hostile))
             yield outcome
 
-    # Shuffled, so that the first clips are a fair sample of the archive, in whatever order it is given.
-    order = sorted(range(len(inputs)), key=lambda index: digest(name_of(inputs[index].source)))
+    order = reading_order(inputs, limits)
     shuffled = lightened(read_all([inputs[index] for index in order], 0), all_methods)
     outcomes = dict(zip(order, shuffled, strict=True))
     syllabus = Syllabus([clip for clip in read_all(hostile, len(inputs)) if isinstance(clip, Observation)])

@@ -63,6 +63,9 @@ class Fit:
     left_out: Sequence[LeftOut]
     disagreeing: int
     training_s: dict[str, float] = field(default_factory=dict)  # by the name of each trained method
+    blind_to: Mapping[str, Sequence[Scorer]] = field(
+        default_factory=dict
+    )  # scorers that never saw that holder
 
     def of(self, scorers: Sequence[Scorer]) -> "Fit":
         """Ready for `profile`: these scorers, and the clips that were held out of every one's training."""
@@ -113,12 +116,12 @@ def fit_methods(
     _require_some(
         [clip for clip in clips if not (has_failed_video and clip.is_photo)], left_out + copies, from_artwork
     )
-    scorers, held_out = _cross_fitted(clips, methods, from_artwork)
+    scorers, held_out, blind_to = _cross_fitted(clips, methods, from_artwork)
     clips, unlike = _without_outliers(clips, held_out, scorers)
     left_out += copies + unlike
     if unlike:
         _require_some(clips, left_out, from_artwork)
-        scorers, held_out = _cross_fitted(clips, methods, from_artwork)
+        scorers, held_out, blind_to = _cross_fitted(clips, methods, from_artwork)
     # One holder is left out as the rate is measured.
     if len({clip.holder for clip in clips}) <= MIN_CLIPS_UNSHIPPED and set(map(type, scorers)) - set(
         BUILT_IN
@@ -129,9 +132,8 @@ def fit_methods(
     scored = (Tested(c.holder, scores, c.sha256) for c, scores in zip(clips, held_out, strict=True) if scores)
     tested = with_scores(scored, trained.held_out)
     disagreeing = len(copies) + len(unlike)
-    return Fit(
-        [*scorers, *trained.scorers], tested, len(clips), from_artwork, left_out, disagreeing, trained.seconds
-    )
+    scorers += trained.scorers
+    return Fit(scorers, tested, len(clips), from_artwork, left_out, disagreeing, trained.seconds, blind_to)
 
 
 def _trained(
@@ -218,8 +220,8 @@ def _require_some(clips: Sequence[Observation], left_out: Sequence[LeftOut], fro
 
 def _cross_fitted(
     clips: Sequence[Observation], methods: Sequence[Fitter], from_artwork: bool
-) -> tuple[list[Scorer], list[Scores]]:
-    """Scorers fitted on all clips, and each clip's scores from scorers that never saw its holder."""
+) -> tuple[list[Scorer], list[Scores], dict[str, list[Scorer]]]:
+    """Scorers fitted on all clips, each clip's scores from scorers that never saw its holder, and those."""
 
     def fitted(some: Sequence[Observation]) -> list[Scorer]:
         views = {m.name: [clip.views[m.name] for clip in some if m.name in clip.views] for m in methods}
@@ -228,17 +230,17 @@ def _cross_fitted(
 
     fold_of = _folds((clip.holder for clip in clips), FOLDS)
 
-    def scored(fold: int) -> dict[str, Scores]:
+    def without(fold: int) -> tuple[list[Scorer], dict[str, Scores]]:
         others = [clip for clip in clips if fold_of[clip.holder] != fold]
         scorers = fitted(others) if others or from_artwork else []
-        return {clip.sha256: _scores(scorers, clip) for clip in clips if fold_of[clip.holder] == fold}
+        return scorers, {c.sha256: _scores(scorers, c) for c in clips if fold_of[c.holder] == fold}
 
-    held_out = {
-        sha256: s for part in in_parallel(scored, sorted(set(fold_of.values()))) for sha256, s in part.items()
-    }
+    folds = list(in_parallel(without, range(min(len(fold_of), FOLDS))))
+    held_out = {sha256: scores for _, part in folds for sha256, scores in part.items()}
+    blind_to = {holder: folds[fold][0] for holder, fold in fold_of.items()}
     tested = {code for scores in held_out.values() for code in scores}
     scorers = [s.as_far_as(tested) if isinstance(s, Composite) else s for s in fitted(clips)]
-    return scorers, [held_out[clip.sha256] for clip in clips]
+    return scorers, [held_out[clip.sha256] for clip in clips], blind_to
 
 
 def _folds(holders: Iterable[str], count: int) -> dict[str, int]:

@@ -1,34 +1,60 @@
 """Keeps enrolment's memory flat: flashes are nearly all of it, and only the first clips' are learned from."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from tiltproof.checks.hologram.learning import MAX_CLIPS, DesignLearner
 from tiltproof.checks.hologram.liveness import Liveness
 from tiltproof.checks.method import Method, Scorer, scores_of
-from tiltproof.engine.fitting import faults_of, fit_methods
-from tiltproof.engine.observation import Observation
+from tiltproof.engine.fitting import Fit, faults_of, fit_methods
+from tiltproof.engine.inputs import in_parallel
+from tiltproof.engine.observation import Input, Observation
 from tiltproof.engine.profile import LeftOut
+from tiltproof.errors import TiltproofError
+from tiltproof.media import Limits, open_capture
 
 OF_FLASHES = (Liveness.name, DesignLearner.name)
+
+
+def reading_order(inputs: Sequence[Input], limits: Limits) -> list[int]:
+    """By content, so that the first clips are one fair sample, however they are named and listed."""
+
+    def sha256_of(given: Input) -> str:
+        source = given.source
+        is_stored = isinstance(source, str | os.PathLike) and (
+            Path(source).is_file() or Path(source).is_dir()
+        )
+        if is_stored or isinstance(source, bytes):  # a stream or a pipe can be read only once
+            with (
+                suppress(TiltproofError),
+                open_capture(source, frames_fps=given.frames_fps, limits=limits) as capture,
+            ):
+                return capture.sha256
+        return ""
+
+    hashes = list(in_parallel(sha256_of, inputs)) if len(inputs) > MAX_CLIPS else [""] * len(inputs)
+    return sorted(range(len(inputs)), key=hashes.__getitem__)
 
 
 def lightened(
     outcomes: Iterable[Observation | LeftOut], methods: Sequence[Method]
 ) -> Iterator[Observation | LeftOut]:
-    """Later holders' clips are scored by the first ones' design as they arrive, and only calibrate."""
+    """Later clips are scored by the first ones' design as they arrive, and only calibrate."""
     of_flashes = [method for method in methods if method.name in OF_FLASHES]
     first: dict[str, Observation] = {}
-    scorers: Sequence[Scorer] = ()
+    fit: Fit | None = None
     for clip in outcomes:
         if isinstance(clip, Observation) and Liveness.name in clip.views:
             if faults_of(clip, methods):
                 clip = _with_scores_for_flashes(clip, ())
             elif len(first) < MAX_CLIPS:
                 first.setdefault(clip.sha256, clip)
-            elif all(clip.holder != other.holder for other in first.values()):
-                scorers = scorers or fit_methods(first.values(), of_flashes).scorers
-                clip = _with_scores_for_flashes(clip, scorers)
+            else:
+                fit = fit or fit_methods(first.values(), of_flashes)
+                clip = _with_scores_for_flashes(clip, fit.blind_to.get(clip.holder) or fit.scorers)
         yield clip
 
 

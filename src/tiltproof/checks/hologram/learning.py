@@ -35,7 +35,7 @@ class DesignLearner:
         return Design.view(card)
 
     def fit(self, views: Sequence[Showing]) -> Design:
-        views = views[:: 1 + (len(views) - 1) // MAX_CLIPS] if views else views
+        views = views[:MAX_CLIPS]
         maps = [view.flashes.seen for view in views]
         sketch = _sketch(maps) if self.artwork is None else self.artwork
         overlays = [find_overlay(seen, sketch) for seen in maps]

@@ -29,14 +29,14 @@ class Elements:
         spots_xy = _spots(evened(design))
         if len(clips) < MIN_CLIPS or len(spots_xy) < 10:
             return None
-        weighted = np.array(
-            [(kinship * weight, weight) for kinship, weight in (_kinship(spots_xy, *clip) for clip in clips)]
-        )
-        odd, even, whole = (
-            part[0] / (part[1] + 0.3)
-            for part in (weighted[::2].sum(0), weighted[1::2].sum(0), weighted.sum(0))
-        )
-        if _agreement(odd, even, weighted[:, 1].mean(axis=0)) < MIN_REPEATABILITY:
+        sums, weights = np.zeros((2, 2, len(spots_xy), len(spots_xy)))  # each over odd clips, and even
+        for index, clip in enumerate(clips):
+            kinship, weight = _kinship(spots_xy, *clip)
+            sums[index % 2] += kinship * weight
+            weights[index % 2] += weight
+        odd, even = sums / (weights + 0.3)
+        whole = sums.sum(axis=0) / (weights.sum(axis=0) + 0.3)
+        if _agreement(odd, even, weights.sum(axis=0) / len(clips)) < MIN_REPEATABILITY:
             return None
         return cls(spots_xy, whole.astype(np.float32))
 

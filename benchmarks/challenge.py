@@ -31,7 +31,7 @@ from tiltproof.simulate.motion import Wander
 from tiltproof.simulate.presentations import DocumentType
 
 ATTEMPTS = 3
-SEED = int(os.environ.get("SEED", 50_000))
+SEED = int(os.environ.get("SEED", 60_000))
 DATA = Path(os.environ.get("TILTPROOF_DATA", "../shared/data"))
 rng = np.random.default_rng(SEED)
 

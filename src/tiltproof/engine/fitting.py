@@ -63,9 +63,8 @@ class Fit:
     left_out: Sequence[LeftOut]
     disagreeing: int
     training_s: dict[str, float] = field(default_factory=dict)  # by the name of each trained method
-    blind_to: Mapping[str, Sequence[Scorer]] = field(
-        default_factory=dict
-    )  # scorers that never saw that holder
+    # By holder: the scorers that never saw them.
+    blind_to: Mapping[str, Sequence[Scorer]] = field(default_factory=dict)
 
     def of(self, scorers: Sequence[Scorer]) -> "Fit":
         """Ready for `profile`: these scorers, and the clips that were held out of every one's training."""

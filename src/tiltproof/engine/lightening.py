@@ -15,28 +15,28 @@ from tiltproof.engine.observation import Input, Observation
 from tiltproof.engine.profile import LeftOut
 from tiltproof.errors import TiltproofError
 from tiltproof.media import Limits, open_capture
+from tiltproof.media.source import reading
 
 OF_FLASHES = (Liveness.name, DesignLearner.name)
 
 
 def reading_order(inputs: Sequence[Input], limits: Limits) -> list[int]:
     """By content, so that the first clips are one fair sample, however they are named and listed."""
-
-    def sha256_of(given: Input) -> str:
-        source = given.source
-        is_stored = isinstance(source, str | os.PathLike) and (
-            Path(source).is_file() or Path(source).is_dir()
-        )
-        if is_stored or isinstance(source, bytes):  # a stream or a pipe can be read only once
-            with (
-                suppress(TiltproofError),
-                open_capture(source, frames_fps=given.frames_fps, limits=limits) as capture,
-            ):
-                return capture.sha256
-        return ""
-
-    hashes = list(in_parallel(sha256_of, inputs)) if len(inputs) > MAX_CLIPS else [""] * len(inputs)
+    if len(inputs) <= MAX_CLIPS:
+        return list(range(len(inputs)))
+    hashes = list(in_parallel(lambda given: _hash_ahead(given, limits), inputs))
     return sorted(range(len(inputs)), key=hashes.__getitem__)
+
+
+def _hash_ahead(given: Input, limits: Limits) -> str:
+    """Empty for a bad file, and for a stream or a pipe, which can be read only once."""
+    source = given.source
+    with suppress(TiltproofError), reading():
+        path = Path(source) if isinstance(source, str | os.PathLike) else None
+        if isinstance(source, bytes) or (path and (path.is_file() or path.is_dir())):
+            with open_capture(source, frames_fps=given.frames_fps, limits=limits) as capture:
+                return capture.sha256
+    return ""
 
 
 def lightened(
